@@ -1,0 +1,1 @@
+"""The sample crawl and the list of named corpora."""

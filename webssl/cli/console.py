@@ -1,0 +1,39 @@
+"""Messages and progress, on standard error. Text from pages never reaches a terminal as control codes."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from webssl.records import SkipLog
+from webssl.tables import printable
+
+
+def say(message: str) -> None:
+    print(printable(message), file=sys.stderr)
+
+
+@contextmanager
+def reporting_skips() -> Iterator[SkipLog]:
+    """A log for a run, shown when the run ends."""
+    log = SkipLog()
+    try:
+        yield log
+    finally:
+        for line in log.lines():
+            say(line)
+
+
+@contextmanager
+def progress(description: str, total: int | None = None) -> Iterator[Callable[[int], None]]:
+    """Show a bar on a terminal, and give the function that advances it."""
+    if not sys.stderr.isatty():
+        yield lambda steps: None
+        return
+
+    from rich import progress as bars
+    from rich.console import Console
+
+    columns = ("{task.description}", bars.BarColumn(), bars.MofNCompleteColumn(), bars.TimeElapsedColumn())
+    with bars.Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+        task = bar.add_task(description, total=total)
+        yield lambda steps: bar.advance(task, steps)

@@ -1,0 +1,1 @@
+"""Views to matrices: words, stems, tf-idf, chi-square and topics."""

@@ -1,0 +1,1 @@
+"""Matrices to classifiers. Nothing here knows of pages or files."""

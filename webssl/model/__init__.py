@@ -1,0 +1,1 @@
+"""The one path from pages to predictions, and the model file."""

@@ -1,0 +1,105 @@
+"""The records that flow through webssl."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+
+@dataclass(frozen=True, slots=True)
+class Page:
+    """A crawled page, as its source gave it.
+
+    Attributes
+    ----------
+    url
+        The page's name: two pages are one only where these strings are equal. A loose file is named by its path.
+    html
+        Text, or bytes that the parser will decode.
+    anchors
+        The text of each link to this page. ``None`` means: find them in the other pages of the crawl.
+    charset
+        The charset of the HTTP header, if there was one.
+    path
+        The file that held the page, in a folder or an archive of one. Labels may name the page by it.
+    redirects
+        The ``(from, to)`` URLs of redirects that the crawler recorded beside this page. They may lead to any page,
+        and travel here so that a plain list of pages is the whole crawl.
+    """
+
+    url: str
+    html: str | bytes = field(repr=False)
+    anchors: tuple[str, ...] | None = None
+    charset: str | None = None
+    path: str | None = None
+    redirects: tuple[tuple[str, str], ...] = ()
+
+
+class ParsedPage(NamedTuple):
+    """A page reduced to the strings that its views are made of."""
+
+    url: str
+    title: str
+    text: str
+    headings: str
+    markup: str
+    anchors: tuple[str, ...] = ()
+    path: str | None = None
+
+
+class Prediction(NamedTuple):
+    """A page's most probable class, and the probability that it is right."""
+
+    url: str
+    label: str
+    confidence: float
+
+
+EXAMPLES_A_REASON = 5
+
+
+@dataclass
+class SkipLog:
+    """What a run left out, so that nothing is skipped in silence.
+
+    Attributes
+    ----------
+    counts
+        How many records were left out, by reason.
+    examples
+        The first few names, for the reasons that lose a page and not just an image or a request.
+    damage
+        One line for each file that could not be read to its end.
+    """
+
+    counts: Counter[str] = field(default_factory=Counter)
+    examples: dict[str, list[str]] = field(default_factory=dict)
+    damage: list[str] = field(default_factory=list)
+
+    def skip(self, reason: str, name: str | None = None) -> None:
+        """Count one record. Name it where the user would want to look at it."""
+        self.counts[reason] += 1
+        if name is not None:
+            self._remember(reason, [name])
+
+    def merge(self, other: "SkipLog") -> None:
+        """Add what another process left out."""
+        self.counts.update(other.counts)
+        self.damage += other.damage
+        for reason, names in other.examples.items():
+            self._remember(reason, names)
+
+    def lines(self) -> list[str]:
+        """One line for each damaged file and each reason."""
+        return self.damage + [self._line(reason) for reason, _ in self.counts.most_common()]
+
+    def losses(self) -> list[str]:
+        """The lines that tell of lost pages."""
+        return self.damage + [self._line(reason) for reason in self.examples]
+
+    def _remember(self, reason: str, names: list[str]) -> None:
+        self.examples[reason] = (self.examples.get(reason, []) + names)[:EXAMPLES_A_REASON]
+
+    def _line(self, reason: str) -> str:
+        count, names = self.counts[reason], self.examples.get(reason, [])
+        listed = ", ".join(names + ["..."] * (count > len(names)))
+        return f"Skipped {count:,}: {reason}" + (f" ({listed})" if names else "")
