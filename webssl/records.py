@@ -1,5 +1,6 @@
 """The records that flow through webssl."""
 
+import warnings
 from collections import Counter
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -95,6 +96,11 @@ class SkipLog:
     def losses(self) -> list[str]:
         """The lines that tell of lost pages."""
         return self.damage + [self._line(reason) for reason in self.examples]
+
+    def warn(self) -> None:
+        """Tell a Python caller of lost pages."""
+        for line in self.losses():
+            warnings.warn(line, stacklevel=3)
 
     def _remember(self, reason: str, names: list[str]) -> None:
         self.examples[reason] = (self.examples.get(reason, []) + names)[:EXAMPLES_A_REASON]

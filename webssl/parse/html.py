@@ -1,0 +1,99 @@
+"""One page to the strings of its views and its outgoing links. The only module that knows the HTML parser."""
+
+import re
+from typing import cast
+
+import turbohtml
+from turbohtml import Document, Element, Node
+
+from webssl.records import Page, ParsedPage
+from webssl.urls import absolute_url, link_key
+
+# A word runs on through these elements, as in <b>S</b>yllabus. Every other element ends it.
+INLINE = (
+    "abbr,acronym,b,bdi,bdo,big,blink,cite,code,data,del,dfn,em,font,i,ins,kbd,mark,nobr,q,s,samp,small,span,"
+    "strike,strong,sub,sup,time,tt,u,var,wbr"
+)
+NOT_TEXT = "script,style,template,title,iframe,noembed"
+NAVIGATION = "nav,footer"
+HEADINGS = ("h1", "h2", "h3")
+LONGEST_ANCHOR = 1000
+SCHEMA_TYPE = re.compile(r'"@type"\s*:\s*\[?\s*"([^"]{1,80})"')
+
+Links = dict[str, list[str]]  # the key of a link's target, to the text of each link that leads there
+
+
+def parse_page(page: Page, keep_navigation: bool = False) -> tuple[ParsedPage, Links]:
+    """Read a page as a browser would. Each step takes what it needs and leaves a simpler tree for the next."""
+    document = _document(page)
+    title, markup = _title(document), _markup(document)
+    _merge_text(document.remove(NOT_TEXT).strip_tags(INLINE))
+    links = _links(document, page.url)
+    if not keep_navigation:
+        document.remove(NAVIGATION)
+    _merge_text(document.strip_tags("a"))
+    headings = " ".join(map(_text, document.iter_elements(HEADINGS)))
+    text = " ".join(document.strings)
+    return ParsedPage(page.url, title, text, headings, markup, page.anchors or (), page.path), links
+
+
+def _document(page: Page) -> Document:
+    def parse(charset: str | None) -> Document:
+        return turbohtml.parse(
+            page.html, encoding=charset, detect_encoding=True, positions=False, allow_declarative_shadow_roots=False
+        )
+
+    try:
+        return parse(page.charset)
+    except LookupError:  # a charset that does not exist counts as none
+        return parse(None)
+
+
+def _title(document: Document) -> str:
+    titles = (title for title in document.iter_elements("title") if title.closest("svg,template") is None)
+    return next(map(_text, titles), "")
+
+
+def _markup(document: Document) -> str:
+    """How the page is built: its tags, the names that its author gave them, and what it declares itself to be."""
+    tags = {element.tag for element in document.iter_elements()}
+    names = set(cast(list[str], document.xpath("//@class")))
+    names.update(cast(list[str], document.xpath("//@id")))
+    if "meta" in tags:
+        names.update(map(_meta_name, document.iter_elements("meta")))
+    names.update(cast(list[str], document.xpath("//@itemtype")))
+    if "script" in tags:
+        for script in document.select('script[type="application/ld+json"]'):
+            names.update(SCHEMA_TYPE.findall(script.text))
+    return " ".join([*(f"<{tag}>" for tag in sorted(tags)), *sorted(names)])
+
+
+def _meta_name(meta: Element) -> str:
+    name = meta.attr("name") or meta.attr("property") or ""
+    return f"{name} {meta.attr('content')}" if name == "og:type" else name
+
+
+def _merge_text(document: Document) -> None:
+    for comment in cast(list[Node], document.xpath("//comment()")):
+        comment.extract()
+    if document.root is not None:
+        document.root.normalize()
+
+
+def _links(document: Document, url: str) -> Links:
+    base = document.base_url(absolute_url(url))
+    links: Links = {}
+    for link in document.iter_elements(("a", "area")):
+        href = link.attr("href")
+        if href is not None and (text := _text(link) or _alt_text(link)) and (key := link_key(base, href)):
+            links.setdefault(key, []).append(text[:LONGEST_ANCHOR])
+    return links
+
+
+def _text(element: Element) -> str:
+    return " ".join(" ".join(element.strings).split())
+
+
+def _alt_text(link: Element) -> str:
+    images = link.iter_elements(("img", "area"), include_self=True)
+    return " ".join(" ".join(image.attr("alt") or "" for image in images).split())

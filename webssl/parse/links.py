@@ -1,0 +1,112 @@
+"""The join that turns a crawl's links into each page's anchors. It runs in SQLite, so memory stays flat."""
+
+import sqlite3
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+import orjson
+
+from webssl.parse.html import Links
+
+MOST_ANCHORS = 5000  # a page in a site's menu is linked from every other page, always in the same words
+
+TABLES = """
+PRAGMA journal_mode = OFF;
+PRAGMA synchronous = OFF;
+CREATE TABLE pages (id INTEGER PRIMARY KEY, url BLOB UNIQUE, path BLOB, key TEXT, wants_anchors INTEGER);
+CREATE TABLE links (source INTEGER PRIMARY KEY, texts_by_target TEXT);
+CREATE TABLE redirects (target TEXT, origin TEXT, PRIMARY KEY (target, origin)) WITHOUT ROWID;
+CREATE TABLE names (key TEXT, page INTEGER, PRIMARY KEY (key, page)) WITHOUT ROWID;
+CREATE TABLE anchors (page INTEGER, source INTEGER, key TEXT, texts TEXT, PRIMARY KEY (page, source, key))
+    WITHOUT ROWID;
+"""
+
+JOIN = """
+-- A page answers to its own key, and to every key that redirects to it, in any number of hops.
+CREATE INDEX pages_by_key ON pages (key);
+WITH RECURSIVE known (key, page) AS (
+    SELECT key, id FROM pages WHERE wants_anchors
+    UNION
+    SELECT origin, page FROM known JOIN redirects ON target = known.key
+    WHERE NOT EXISTS (SELECT 1 FROM pages WHERE pages.key = origin)
+)
+INSERT INTO names SELECT key, page FROM known;
+
+INSERT OR IGNORE INTO anchors
+SELECT page, source, link.key, link.value
+FROM links CROSS JOIN json_each(texts_by_target) AS link CROSS JOIN names ON names.key = link.key
+WHERE page != source
+ORDER BY page, source;
+"""
+
+
+class Entry(NamedTuple):
+    """What the join needs to know of one page. Ids grow in input order."""
+
+    id: int
+    url: str
+    path: str | None
+    key: str
+    wants_anchors: bool
+
+
+def pack_links(links: Links) -> str:
+    """A page's links as one JSON object, which SQLite unpacks far faster than Python could insert rows."""
+    return orjson.dumps({key: "\n".join(texts) for key, texts in links.items()}).decode()
+
+
+class LinkIndex:
+    """Add pages, links and redirects; `join`; then ask for `anchors`."""
+
+    def __init__(self, path: Path) -> None:
+        is_new = not path.exists()
+        self._database = sqlite3.connect(path)
+        if is_new:
+            self._database.executescript(TABLES)
+
+    def add_pages(self, entries: list[Entry]) -> set[int]:
+        """Add pages in input order, and give the ids of those whose URL was new."""
+        if not entries:
+            return set()
+        rows = [(id, _bytes(url), path and _bytes(path), key, wants) for id, url, path, key, wants in entries]
+        self._database.executemany("INSERT OR IGNORE INTO pages VALUES (?, ?, ?, ?, ?)", rows)
+        return set(self._ids(range(entries[0].id, entries[-1].id + 1)))
+
+    def add_links(self, packed_by_source: Iterable[tuple[int, str]]) -> None:
+        self._database.executemany("INSERT INTO links VALUES (?, ?)", packed_by_source)
+
+    def add_redirects(self, keys: Iterable[tuple[str, str]]) -> None:
+        self._database.executemany("INSERT OR IGNORE INTO redirects (origin, target) VALUES (?, ?)", keys)
+
+    def join(self) -> None:
+        self._database.executescript(JOIN)
+
+    def names(self) -> Iterator[tuple[str, str | None]]:
+        """Each page's URL and path, in input order."""
+        for url, path in self._database.execute("SELECT url, path FROM pages ORDER BY id"):
+            yield url.decode(errors="surrogatepass"), path and path.decode(errors="surrogatepass")
+
+    def anchors(self, ids: range) -> dict[int, tuple[str, ...]]:
+        """For each page in a range of ids, the text of each link to it, in the order of the pages that hold them."""
+        return {id: self._anchors(id) for id in self._ids(ids)}
+
+    def close(self) -> None:
+        self._database.close()
+
+    def __len__(self) -> int:
+        return self._database.execute("SELECT count(*) FROM pages").fetchone()[0]
+
+    def _ids(self, ids: range) -> list[int]:
+        rows = self._database.execute("SELECT id FROM pages WHERE id >= ? AND id < ?", (ids.start, ids.stop))
+        return [id for (id,) in rows]
+
+    def _anchors(self, page: int) -> tuple[str, ...]:
+        query = "SELECT texts FROM anchors WHERE page = ? ORDER BY source, key LIMIT ?"
+        rows = self._database.execute(query, (page, MOST_ANCHORS))
+        return tuple([text for (texts,) in rows for text in texts.split("\n")][:MOST_ANCHORS])
+
+
+def _bytes(name: str) -> bytes:
+    # A file's name need not be valid Unicode, and SQLite's text must be.
+    return name.encode(errors="surrogatepass")

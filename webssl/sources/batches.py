@@ -1,0 +1,62 @@
+"""Sources cut into batches, the unit of work of a worker process."""
+
+import os
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from webssl.errors import SourceError
+from webssl.records import Page, SkipLog
+from webssl.sources.jsonl import read_lines
+from webssl.sources.read import is_plain_jsonl, stream_source
+
+BATCH_BYTES = 2 * 2**20
+BATCH_PAGES = 2000
+
+Source = str | os.PathLike[str]
+
+
+class Lines(NamedTuple):
+    """Whole lines of a JSON Lines file. The worker reads them itself, which spares sending it the pages."""
+
+    path: str
+    start: int
+    stop: int
+    first_line: int
+
+
+Batch = list[Page] | Lines
+
+
+def source_batches(source: Source, log: SkipLog) -> Iterator[Batch]:
+    return _line_ranges(os.fspath(source)) if is_plain_jsonl(source) else page_batches(stream_source(source, log))
+
+
+def page_batches(pages: Iterable[Page]) -> Iterator[list[Page]]:
+    batch, size = [], 0
+    for page in pages:
+        if not isinstance(page, Page):
+            raise SourceError(f"Expected Page records, not {type(page).__name__}. Read files with read_pages().")
+        batch.append(page)
+        size += len(page.html)
+        if size >= BATCH_BYTES or len(batch) == BATCH_PAGES:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
+def read_batch(batch: Batch, log: SkipLog) -> Iterator[Page]:
+    if not isinstance(batch, Lines):
+        yield from batch
+        return
+    with open(batch.path, "rb") as file:
+        file.seek(batch.start)
+        yield from read_lines(file.readlines(batch.stop - batch.start - 1 or 1), batch.path, batch.first_line, log)
+
+
+def _line_ranges(path: str) -> Iterator[Lines]:
+    start, line = 0, 1
+    with open(path, "rb") as file:
+        while block := file.read(BATCH_BYTES) + file.readline():
+            yield Lines(path, start, start + len(block), line)
+            start, line = start + len(block), line + block.count(b"\n")
