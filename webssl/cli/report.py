@@ -1,0 +1,62 @@
+"""webssl report: repeat an experiment and write it up."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from webssl.cli.console import progress
+
+app = typer.Typer(help="Repeat an experiment, and write it as Markdown, HTML and CSV.", no_args_is_help=True)
+
+Folder = Annotated[Path, typer.Option("--output", "-o", metavar="DIR", help="The folder to write the report into.")]
+Runs = Annotated[int, typer.Option(min=1, help="How many random splits to average.")]
+Seed = Annotated[int, typer.Option(min=0, max=2**31 - 1, help="The same seed gives the same figures.")]
+Jobs = Annotated[int | None, typer.Option(min=1, help="How many processes to use.", show_default="all cores")]
+
+
+def _some(what: str) -> typer.models.OptionInfo:
+    return typer.Option(help=f"Run only these {what}, separated by commas.", show_default="all")
+
+
+@app.command()
+def table7(output: Folder, runs: Runs = 5, seed: Seed = 0, jobs: Jobs = None) -> None:
+    """The tri-training paper's Table VII: course pages from 12 labels."""
+    from webssl.report.document import make_folder
+    from webssl.report.table7 import run
+
+    make_folder(output)
+    with progress("Table VII") as advance:
+        run(output, runs, seed, jobs, advance)
+    print(output / "table7.html")
+
+
+@app.command()
+def uci(
+    output: Folder,
+    runs: Runs = 3,
+    seed: Seed = 0,
+    jobs: Jobs = None,
+    datasets: Annotated[str | None, _some("data sets, such as vote,wdbc")] = None,
+    learners: Annotated[str | None, _some("of tree, mlp and nb")] = None,
+    rates: Annotated[str | None, _some("of the unlabel rates 80, 60, 40 and 20")] = None,
+) -> None:
+    """The paper's Tables III to VI and Figures 1 to 6, on 12 UCI data sets. Run it again to resume."""
+    from webssl.report.uci import plan, run
+
+    trials = plan(runs, seed, datasets, learners, rates)
+    with progress("UCI trials", len(trials)) as advance:
+        page = run(output, trials, jobs, advance)
+    print(page)
+
+
+@app.command()
+def benchmark(output: Folder, runs: Runs = 10, seed: Seed = 0, jobs: Jobs = None) -> None:
+    """Test error on the labelled web corpora, before and after the unlabelled pages are used."""
+    from webssl.report.benchmark import run
+    from webssl.report.document import make_folder
+
+    make_folder(output)
+    with progress("Benchmark") as advance:
+        run(output, runs, seed, jobs, advance)
+    print(output / "benchmark.html")
