@@ -163,7 +163,7 @@ def encode_labels(y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         raise ValueError(f"y has {found}, but two or more are needed. -1 is not a class: it marks unlabelled rows.")
     codes = np.full(len(y), UNLABELLED)
     codes[labelled] = known
-    return classes.astype(y.dtype), codes
+    return classes, codes
 
 
 def is_unlabelled(y: np.ndarray) -> np.ndarray:

@@ -1,12 +1,12 @@
 """Co-training: Blum and Mitchell, "Combining labeled and unlabeled data with co-training" (1998)."""
 
-from itertools import count
+from itertools import count, repeat
 from typing import Any
 
 import numpy as np
 from sklearn.utils import check_random_state
 
-from webssl.learn.base import UNLABELLED, PseudoLabels, Round, probabilities, require_count
+from webssl.learn.base import UNLABELLED, PseudoLabels, Round, learn, probabilities, require_count
 from webssl.learn.frozen import Matrix
 from webssl.learn.tri_training import Conditions, measure_error
 from webssl.learn.views import TwoViewClassifier, class_quotas
@@ -75,14 +75,14 @@ class CoTrainingClassifier(TwoViewClassifier):
         parts = [X[:, view] for view in self.views_]
         pool = Pool(rng.permutation(np.flatnonzero(y == UNLABELLED)), self.pool_size, class_quotas(self.shares_))
         teachers = [Teacher(part, labelled, Conditions() if self.stop == "table1" else None) for part in parts]
-        self.history_ = [Round(self._learn_views(learners, parts, labelled))]
+        self.history_ = [Round(tuple(map(learn, learners, parts, repeat(labelled))))]
         for _ in range(self.n_rounds) if self.stop == "rounds" else count():
             pool.refill()
             taught = [each.label(h, pool, rng) for each, h in zip(teachers, self.estimators_, strict=True)]
             if not any(taught):
                 return
             guessed = sum((each.guessed for each in teachers), PseudoLabels())
-            classifiers = self._learn_views(learners, parts, labelled + guessed)
+            classifiers = tuple(map(learn, learners, parts, repeat(labelled + guessed)))
             errors = tuple(float(each.error) for each in teachers)
             self.history_.append(Round(classifiers, errors, (guessed,) * len(parts)))
 

@@ -105,7 +105,7 @@ def product_rule(probabilities: Sequence[np.ndarray], shares: np.ndarray) -> np.
     Trees can be certain and contradict each other. A trace of the class shares then decides, in place of 0 / 0.
     """
     _require(all(each.shape[1] == len(shares) for each in probabilities), "one share a class")
-    return softmax(np.log(np.array(probabilities) + 1e-12 * shares).sum(axis=0))
+    return softmax(np.log(np.array(probabilities) + 1e-300 * shares).sum(axis=0))
 
 
 def _is_array(value: object, dimensions: int, kinds: str) -> bool:

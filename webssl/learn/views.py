@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from webssl.learn.base import PseudoLabels, RoundsClassifier, learn, or_default, probabilities, seeded_clone
+from webssl.learn.base import PseudoLabels, RoundsClassifier, or_default, probabilities, seeded_clone
 from webssl.learn.frozen import Matrix, product_rule
 
 
@@ -27,9 +27,6 @@ class TwoViewClassifier(RoundsClassifier):
         counts = np.bincount(PseudoLabels.known_in(y).labels)
         self.shares_ = counts / counts.sum()
         return [seeded_clone(learner, rng) for learner, view in zip(learners, views, strict=True) if len(view)]
-
-    def _learn_views(self, learners: list[Any], parts: list[Matrix], examples: PseudoLabels) -> tuple[Any, ...]:
-        return tuple(learn(learner, part, examples) for learner, part in zip(learners, parts, strict=True))
 
     def _view_probabilities(self, X: Matrix, round: int = -1) -> list[np.ndarray]:
         classifiers = self.history_[round].classifiers
