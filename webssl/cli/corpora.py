@@ -1,0 +1,31 @@
+"""The `corpora` commands."""
+
+from typing import Annotated
+
+import typer
+
+app = typer.Typer(help="List and download the named corpora.", no_args_is_help=True)
+
+
+@app.command("list")
+def list_corpora() -> None:
+    """Show the named corpora, and where each is on this machine."""
+    from webssl.sources.corpora import catalogue, local_folder
+    from webssl.tables import write_table
+
+    rows = [
+        (name, facts.get("pages"), facts["about"], str(local_folder(name) or "not fetched"))
+        for name, facts in catalogue().items()
+    ]
+    write_table(("name", "pages", "about", "folder"), rows, None)
+
+
+@app.command()
+def fetch(name: Annotated[str, typer.Argument(help="A corpus, as `webssl corpora list` names it.")]) -> None:
+    """Download a corpus, unless it is on this machine already, and print its folder."""
+    from webssl.sources.corpora import corpus_folder, load_corpus
+
+    folder = corpus_folder(name)
+    if name != "uci":
+        load_corpus(name)  # checks its count of pages
+    print(folder)

@@ -1,0 +1,86 @@
+"""JSON Lines: one `{"url": ..., "html": ..., "anchors": [...]}` a line."""
+
+import io
+from collections.abc import Iterable, Iterator
+from typing import IO, Any
+
+import orjson
+
+from webssl.records import Page, SkipLog
+from webssl.sources import limits
+from webssl.sources.formats import UTF16_MARKS
+from webssl.sources.responses import text_without_headers
+from webssl.sources.streams import BLOCK_BYTES, as_text
+
+NOT_JSON = "lines that are not one whole JSON object"
+NO_PAGE = 'lines without text under "url" and "html"'
+BAD_ANCHORS = 'lines whose "anchors" is not a list of strings'
+
+
+def read_jsonl(head: bytes, stream: IO[bytes], name: str, log: SkipLog) -> Iterator[Page]:
+    if head.startswith(UTF16_MARKS):  # what Windows PowerShell makes of redirected output
+        text = io.TextIOWrapper(stream, "utf-16", errors="replace")
+        return read_lines((line.encode() for line in _bounded_lines(text, "\n")), name, 1, log)
+    return read_lines(_bounded_lines(stream, b"\n"), name, 1, log)
+
+
+def read_lines(lines: Iterable[bytes], name: str, first_line: int, log: SkipLog) -> Iterator[Page]:
+    """The pages on some lines of the file `name`, the first of which is its line number `first_line`."""
+    for number, line in enumerate(lines, first_line):
+        if len(line) > limits.LINE_BYTES:
+            log.skip(limits.TOO_LARGE, f"{name} line {number}")
+            continue
+        for record in _records(line):
+            page = _page(record)
+            if isinstance(page, Page):
+                yield page
+            else:
+                log.skip(page, f"{name} line {number}")
+
+
+def _bounded_lines(stream: IO[Any], newline: Any) -> Iterator[Any]:
+    """The lines, with any past the limit cut just past it."""
+    while line := stream.readline(limits.LINE_BYTES + 1):
+        rest = line
+        while len(line) > limits.LINE_BYTES and rest and not rest.endswith(newline):
+            rest = stream.readline(BLOCK_BYTES)
+        yield line
+
+
+def _records(line: bytes) -> list[Any]:
+    try:
+        record = orjson.loads(line)
+    except orjson.JSONDecodeError:
+        return [_lenient_record(part) for part in line.splitlines() if part.strip(b"[], \t\x1a\xef\xbb\xbf")]
+    return record if isinstance(record, list) else [record]
+
+
+def _lenient_record(line: bytes) -> Any:
+    """What orjson refuses and tools still write: a byte order mark, half an emoji, NaN, a line of a JSON array."""
+    import json
+
+    try:
+        record = json.loads(as_text(line)[0].strip("[], \t"), strict=False)
+        return json.loads(json.dumps(record, ensure_ascii=False).encode(errors="replace"))
+    except (ValueError, RecursionError):
+        return None
+
+
+def _page(record: Any) -> Page | str:
+    """A record's page, or the reason why it has none."""
+    if not isinstance(record, dict):
+        return NOT_JSON
+    if "url" not in record or "html" not in record:
+        record = {key.strip().lower(): value for key, value in record.items()}
+    url, html, anchors = record.get("url"), record.get("html"), record.get("anchors")
+    if not (url and isinstance(url, str) and isinstance(html, str)):
+        return NO_PAGE
+    if len(html) > limits.PAGE_BYTES:
+        return limits.TOO_LARGE
+    if isinstance(anchors, str):
+        anchors = [anchors]
+    if anchors is not None and not (isinstance(anchors, list) and all(isinstance(text, str) for text in anchors)):
+        return BAD_ANCHORS
+    if html[:1].isalpha():
+        html = text_without_headers(html)
+    return Page(url, html, None if anchors is None else tuple(anchors))

@@ -1,0 +1,77 @@
+"""The cells of a labels file that is not delimited text: a workbook, or webssl's own JSON Lines and Parquet."""
+
+import io
+import warnings
+from typing import Any
+
+from webssl.errors import LabelsError
+from webssl.sources import limits
+from webssl.sources.streams import Damage, as_damage, as_text
+
+Sheet = tuple[str, list[list[str]]]
+
+COLUMNS = 256
+
+
+def read_sheets(data: bytes, name: str) -> list[Sheet]:
+    """The name and the rows of each sheet."""
+    try:
+        with as_damage():
+            if data.startswith(b"PK"):
+                return _workbook(data, name)
+            if data.startswith(b"PAR1"):
+                return [(name, _rows(_parquet_records(data)))]
+            if data.lstrip().startswith(b"{"):
+                return [(name, _rows(_json_records(data)))]
+            raise Damage("it is an old .xls workbook, or has a password")
+    except Damage as damage:
+        raise LabelsError(f"{name}: cannot be read as a table ({damage}). Save it as CSV or .xlsx.") from damage
+
+
+def _workbook(data: bytes, name: str) -> list[Sheet]:
+    import zipfile
+
+    import openpyxl
+
+    if sum(member.file_size for member in zipfile.ZipFile(io.BytesIO(data)).infolist()) > limits.LABELS_BYTES:
+        raise Damage(f"it unpacks to more than {limits.LABELS_BYTES // limits.MEGABYTE} MB")
+    with warnings.catch_warnings(action="ignore"):  # openpyxl warns of styles and drop-down lists that it leaves out
+        book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
+        sheets = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"] or [book.worksheets[0]]
+        return [(f"{name} [{sheet.title}]" if len(sheets) > 1 else name, _sheet_rows(sheet)) for sheet in sheets]
+
+
+def _sheet_rows(sheet: Any) -> list[list[str]]:
+    sheet.reset_dimensions()  # some programs record a wrong size, which would hide rows
+    return [[_shown(cell) for cell in row[:COLUMNS]] for row in sheet.iter_rows()]
+
+
+def _shown(cell: Any) -> str:
+    """A cell as the spreadsheet shows it: the number 7 in the format 000 is the class 007."""
+    text = _text(cell.value)
+    return text.zfill(len(cell.number_format)) if text.isdigit() and set(cell.number_format) == {"0"} else text
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, bool):
+        return str(value).upper()
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    return "" if value is None else str(value)
+
+
+def _parquet_records(data: bytes) -> list[dict[str, Any]]:
+    from pyarrow import parquet
+
+    return parquet.ParquetFile(io.BytesIO(data)).read(use_threads=False).to_pylist()
+
+
+def _json_records(data: bytes) -> list[dict[str, Any]]:
+    import orjson
+
+    return [orjson.loads(line) for line in as_text(data)[0].split("\n") if line.strip()]
+
+
+def _rows(records: list[dict[str, Any]]) -> list[list[str]]:
+    columns = list(dict.fromkeys(key for record in records for key in record))[:COLUMNS]
+    return [columns] + [[_text(record.get(column)) for column in columns] for record in records]
