@@ -65,7 +65,7 @@ def _markup(document: Document) -> str:
     if "script" in tags:
         for script in document.select('script[type="application/ld+json"]'):
             names.update(SCHEMA_TYPE.findall(script.text))
-    return " ".join([*(f"<{tag}>" for tag in sorted(tags)), *sorted(names)])
+    return f"<{'> <'.join(sorted(tags))}>\n{' '.join(sorted(names))}"
 
 
 def _meta_name(meta: Element) -> str:

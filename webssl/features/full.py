@@ -1,0 +1,21 @@
+"""The `full` vocabulary of a view, chosen without labels: every term that a few pages share, weighed by tf-idf."""
+
+import numpy as np
+
+from webssl.features.cells import Cells
+from webssl.features.counts import Counts
+from webssl.features.vocabulary import Vocabulary
+
+MOST_TERMS = 50_000
+
+
+def choose_common_terms(view: str, counts: Counts) -> tuple[Vocabulary, Cells]:
+    n_pages, pages_with_term = counts.cells.shape[0], counts.pages_with_term()
+    least_pages = min(3, 1 + n_pages // 40)  # a tiny crawl has no word to spare
+    if len(pages_with_term) > MOST_TERMS:
+        least_pages = max(least_pages, np.sort(pages_with_term)[-MOST_TERMS - 1] + 1)
+    columns = sorted(np.flatnonzero(pages_with_term >= least_pages).tolist(), key=counts.terms.__getitem__)
+    chosen = counts.select(columns)
+    idf = 1 + np.log((1 + n_pages) / (1 + pages_with_term[columns]))
+    vocabulary = Vocabulary.of(view, chosen, idf.astype(np.float32))
+    return vocabulary, vocabulary.weigh(chosen.cells)

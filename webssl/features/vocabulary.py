@@ -1,0 +1,45 @@
+"""The terms that one view keeps, and their weights."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import repeat
+
+import numpy as np
+
+from webssl.features.cells import Cells
+from webssl.features.counts import UNKNOWN, Counts, count_terms
+from webssl.features.views import VIEWS
+from webssl.records import ParsedPage
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    """A view's terms. With `idf` a page is its sublinear tf-idf, at length 1; without, which terms it has."""
+
+    view: str
+    terms: tuple[str, ...]
+    idf: np.ndarray | None = None
+
+    def __post_init__(self) -> None:
+        if self.view not in VIEWS or (self.idf is not None and self.idf.shape != (len(self.terms),)):
+            raise ValueError("a vocabulary needs a known view, and one weight a term")
+
+    @classmethod
+    def of(cls, view: str, counts: Counts, idf: np.ndarray | None = None) -> "Vocabulary":
+        return cls(view, tuple(term.decode() for term in counts.terms), idf)
+
+    def transform(self, pages: Sequence[ParsedPage]) -> Cells:
+        counts = count_terms(pages, self.view, lambda terms: map(self._columns.get, terms, repeat(UNKNOWN)))
+        return self.weigh(replace(counts, shape=(len(pages), len(self.terms))))
+
+    def weigh(self, counts: Cells) -> Cells:
+        if self.idf is None:
+            return replace(counts, values=np.ones_like(counts.values))
+        weights = (1 + np.log(counts.values)) * self.idf[counts.columns]
+        lengths = np.sqrt(counts.row_sums(weights**2)).astype(np.float32)
+        return replace(counts, values=weights / lengths[counts.rows])
+
+    @cached_property
+    def _columns(self) -> dict[bytes, int]:
+        return dict(zip(map(str.encode, self.terms), range(len(self.terms)), strict=True))

@@ -1,0 +1,15 @@
+"""The choices that make a model, by the names that users give them. Light enough for `--help` to import."""
+
+from collections.abc import Collection
+
+from webssl.errors import WebsslError
+
+ALGORITHMS = ("multiview", "tri", "co", "self1", "self2", "em", "supervised")
+LEARNERS = ("linear", "nb", "tree", "mlp")
+FEATURES = ("full", "paper")
+STRATEGIES = ("auto", "sslca", "committee", "margin", "random")
+
+
+def require_choice(name: str, value: str, choices: Collection[str]) -> None:
+    if value not in choices:
+        raise WebsslError(f"There is no {name} {value!r}. Choose one of: {', '.join(choices)}.")

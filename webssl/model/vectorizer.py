@@ -1,0 +1,99 @@
+"""Pages to a matrix, for scikit-learn's pipelines and for those who want to look inside."""
+
+from collections.abc import Iterable
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import sparse
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.utils.validation import check_is_fitted
+
+from webssl.errors import WebsslError
+from webssl.features.cells import side_by_side
+from webssl.features.space import FEATURE_SETS, count_views, fit_space
+from webssl.learn.base import encode_labels
+from webssl.model.settings import require_choice
+from webssl.parse.crawl import parse_pages
+from webssl.records import Page, ParsedPage
+
+
+class PageVectorizer(TransformerMixin, BaseEstimator):
+    """Turns pages into a sparse matrix with a row for each, whose columns are grouped by view.
+
+    Anchors are found among the pages of one call. To keep those of the whole crawl across a split, pass pages that
+    `parse_pages` has parsed together.
+
+    Parameters
+    ----------
+    features : {"full", "paper"}
+        `full` needs no labels. `paper` keeps the 66 page stems and 5 anchor stems that best tell the labels apart.
+    columns : {"terms", "topics", "both"}
+        What `full` gives for each view: its tf-idf, its 50 LSA topics, or both. Only terms are never negative.
+    seed : int
+        Seeds the topics.
+
+    Attributes
+    ----------
+    views_ : dict
+        The column numbers of each view, by name.
+
+    Examples
+    --------
+    >>> from webssl import PageVectorizer, load_corpus
+    >>> vectorizer = PageVectorizer().fit(load_corpus("sample").pages)
+    >>> list(vectorizer.views_)
+    ['text', 'opening', 'headings', 'anchors', 'url', 'markup']
+    """
+
+    def __init__(self, features: str = "full", *, columns: str = "terms", seed: int = 0) -> None:
+        self.features = features
+        self.columns = columns
+        self.seed = seed
+
+    def fit(self, X: Iterable[Page | ParsedPage], y: ArrayLike | None = None) -> Self:
+        """Choose the columns. In `y`, -1 marks a page that has no label."""
+        self.fit_transform(X, y)
+        return self
+
+    def fit_transform(self, X: Iterable[Page | ParsedPage], y: ArrayLike | None = None) -> Any:
+        require_choice("features", self.features, FEATURE_SETS)
+        require_choice("columns", self.columns, ("terms",) if self.features == "paper" else ("terms", "topics", "both"))
+        if self.features == "paper" and y is None:
+            raise WebsslError("The paper's features are chosen by labels. Pass y, with -1 for unlabelled pages.")
+        codes = encode_labels(np.asarray(y))[1] if self.features == "paper" else np.empty(0)
+        space, terms = fit_space(self.features, [count_views(self.features, _parsed(X))], codes)
+        self._spaces = [] if self.columns == "topics" else [space]
+        if self.columns != "terms":
+            self._spaces.append(space.with_topics(terms, self.seed))
+        owners = np.array([name.partition(":")[0] for name in self.get_feature_names_out()])
+        self.views_ = {view: np.flatnonzero(owners == view) for view in space.views()}
+        return self._matrix(terms)
+
+    def transform(self, X: Iterable[Page | ParsedPage]) -> Any:
+        check_is_fitted(self)
+        return self._matrix(self._spaces[0].terms(_parsed(X)))
+
+    def get_feature_names_out(self, input_features: object = None) -> np.ndarray:
+        """Each column's view and its term or topic, such as ``anchors:course``."""
+        names = []
+        for space in self._spaces:
+            for vocabulary, columns in zip(space.vocabularies, space.views().values(), strict=True):
+                own = [f"topic {n}" for n in range(len(columns))] if space.topics else vocabulary.terms
+                names += [f"{vocabulary.view}:{name}" for name in own]
+        return np.array(names, dtype=object)
+
+    def _matrix(self, terms: list[Any]) -> Any:
+        parts = [space.matrix(terms) if space.topics else side_by_side(terms).tocsr() for space in self._spaces]
+        return sparse.hstack([sparse.csr_matrix(part) for part in parts], format="csr")
+
+
+def _parsed(pages: Iterable[Any]) -> list[ParsedPage]:
+    """One parsed page for each that was given, even where a URL repeats, since rows must line up with labels."""
+    pages = list(pages)
+    by_url = {page.url: page for page in parse_pages(page for page in pages if not isinstance(page, ParsedPage))}
+    return [page if isinstance(page, ParsedPage) else by_url.get(page.url, _blank(page)) for page in pages]
+
+
+def _blank(page: Page) -> ParsedPage:
+    return ParsedPage(page.url, "", "", "", "")
