@@ -160,6 +160,11 @@ class FrozenNetwork:
     hidden: np.ndarray
     output: np.ndarray
 
+    def __post_init__(self) -> None:
+        (inputs, units), (units_and_bias, _) = self.hidden.shape, self.output.shape
+        if self.inputs.column.shape != (inputs - 1,) or units_and_bias != units + 1 or not units:
+            raise ValueError("these arrays do not describe a network")
+
     def predict_proba(self, X: Any) -> np.ndarray:
         return _by_blocks(self._forward, X, X.shape[1] + sum(self.hidden.shape))
 

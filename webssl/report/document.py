@@ -1,7 +1,6 @@
 """The one writer of reports: Markdown, a self-contained HTML page, and CSV."""
 
 import base64
-import csv
 import html
 import io
 import os
@@ -20,6 +19,7 @@ from matplotlib.text import Text
 from webssl import __version__
 from webssl.errors import OutputError
 from webssl.files import whole_file
+from webssl.tables import CONTROL_CODES, printable, write_table
 
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#555555")  # safe for the colour-blind
 
@@ -49,14 +49,14 @@ class Document:
         self._markdown: list[str] = []
         self._html: list[str] = []
         self._sections: list[str] = []
-        self._pictures: dict[str, bytes] = {}
+        self._pictures: dict[str, str] = {}
 
     def heading(self, text: str, level: int = 2) -> None:
         anchor = ""
         if level == 2:
             self._sections.append(text)
             anchor = f' id="section-{len(self._sections)}"'
-        self._add(f"{'#' * level} {_markdown_text(text)}", f"<h{level}{anchor}>{html.escape(text)}</h{level}>")
+        self._add(f"{'#' * level} {_markdown_text(text)}", f"<h{level}{anchor}>{_html_text(text)}</h{level}>")
 
     def paragraph(self, text: str) -> None:
         self._add(_markdown_prose(text), f"<p>{_html_prose(text)}</p>")
@@ -79,7 +79,7 @@ class Document:
     def figure(self, figure: Figure, name: str, caption: str) -> None:
         """Add a Matplotlib figure. The page embeds it, and the Markdown links to `name`.svg."""
         picture = self._pictures[f"{name}.svg"] = _svg(figure)
-        source, words = f"data:image/svg+xml;base64,{base64.b64encode(picture).decode()}", html.escape(caption)
+        source, words = f"data:image/svg+xml;base64,{base64.b64encode(picture.encode()).decode()}", _html_text(caption)
         self._add(
             f"![{_markdown_text(caption)}]({name}.svg)\n\n{_markdown_text(caption)}",
             f'<figure><img src="{source}" alt="{words}"><figcaption>{words}</figcaption></figure>',
@@ -89,8 +89,8 @@ class Document:
         return "\n\n".join([f"# {_markdown_text(self.title)}", *self._markdown, "---", self._provenance()]) + "\n"
 
     def html(self) -> str:
-        title, style = html.escape(self.title), files("webssl.report").joinpath("document.css").read_text("utf-8")
-        links = [f'<a href="#section-{n}">{html.escape(text)}</a>' for n, text in enumerate(self._sections, 1)]
+        title, style = _html_text(self.title), files("webssl.report").joinpath("document.css").read_text("utf-8")
+        links = [f'<a href="#section-{n}">{_html_text(text)}</a>' for n, text in enumerate(self._sections, 1)]
         body = "\n".join([f"<nav>{''.join(links)}</nav>" if len(links) > 3 else "", *self._html])
         return (
             '<!doctype html>\n<html lang="en">\n<head>\n<meta charset="utf-8">\n'
@@ -108,9 +108,10 @@ class Document:
         """Write `name`.md with its pictures, `name`.csv if there are rows, and `name`.html, which is returned."""
         make_folder(folder)
         for file_name, picture in self._pictures.items():
-            _write(folder / file_name, picture.decode())
+            _write(folder / file_name, picture)
         if rows:
-            _write(folder / f"{name}.csv", _csv(rows))
+            columns = list(dict.fromkeys(key for row in rows for key in row))
+            write_table(columns, ([row.get(column) for column in columns] for row in rows), folder / f"{name}.csv")
         _write(folder / f"{name}.md", self.markdown())
         self.write_html(folder / f"{name}.html")
         return folder / f"{name}.html"
@@ -137,18 +138,10 @@ def make_folder(folder: Path) -> None:
 
 def _write(path: str | os.PathLike[str], text: str) -> None:
     with whole_file(path) as file:
-        file.write(text.encode(errors="replace"))
+        file.write(text.encode())
 
 
-def _csv(rows: Sequence[Mapping[str, object]]) -> str:
-    text = io.StringIO()
-    writer = csv.DictWriter(text, list(dict.fromkeys(key for row in rows for key in row)), lineterminator="\n")
-    writer.writeheader()
-    writer.writerows(rows)
-    return text.getvalue()
-
-
-def _svg(figure: Figure) -> bytes:
+def _svg(figure: Figure) -> str:
     """The figure with its text as plain text, and the same bytes every time."""
     for text in figure.findobj(Text):
         text.set_parse_math(False)  # a class may be called "$5 to $10"
@@ -159,7 +152,7 @@ def _svg(figure: Figure) -> bytes:
         figure.savefig(
             picture, format="svg", bbox_inches="tight", metadata=dict.fromkeys(["Date", "Creator", "Format", "Type"])
         )
-    return picture.getvalue()
+    return CONTROL_CODES.sub("\ufffd", picture.getvalue().decode())  # XML cannot hold them
 
 
 def _cell(value: object) -> str:
@@ -168,8 +161,12 @@ def _cell(value: object) -> str:
     return "" if value is None else f"{value:.3f}" if isinstance(value, float) else str(value)
 
 
+def _html_text(text: str) -> str:
+    return html.escape(printable(text))
+
+
 def _markdown_text(text: str) -> str:
-    return html.escape(re.sub(r"[\\`*_\[\]|]", r"\\\g<0>", re.sub(r"\s", " ", text)), quote=False)
+    return html.escape(re.sub(r"[\\`*_\[\]|]", r"\\\g<0>", printable(text)), quote=False)
 
 
 def _markdown_row(cells: Sequence[str]) -> str:
@@ -178,17 +175,17 @@ def _markdown_row(cells: Sequence[str]) -> str:
 
 
 def _html_row(tag: str, cells: Sequence[str], numeric: Sequence[bool]) -> str:
-    shown = [f"<b>{html.escape(cell)}</b>" if isinstance(cell, Bold) else html.escape(cell) for cell in cells]
+    shown = [f"<b>{_html_text(cell)}</b>" if isinstance(cell, Bold) else _html_text(cell) for cell in cells]
     starts = [f'<{tag} class="number">' if right else f"<{tag}>" for right in numeric]
     return "<tr>" + "".join(f"{start}{cell}</{tag}>" for start, cell in zip(starts, shown, strict=True)) + "</tr>"
 
 
 def _markdown_prose(text: str) -> str:
-    return _prose(" ".join(text.split()), _markdown_text, lambda code: f"`{code}`")
+    return _prose(text, _markdown_text, lambda code: f"`{printable(code)}`")
 
 
 def _html_prose(text: str) -> str:
-    return _prose(text, html.escape, lambda code: f"<code>{html.escape(code)}</code>")
+    return _prose(text, _html_text, lambda code: f"<code>{_html_text(code)}</code>")
 
 
 def _prose(text: str, plain: Callable[[str], str], code: Callable[[str], str]) -> str:

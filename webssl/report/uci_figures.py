@@ -82,8 +82,8 @@ def _figure(panels: Mapping[str, Curves], measure: str) -> Figure:
 def _draw(axes: Axes, curves: Curves) -> None:
     rounds = max(2, *map(len, curves.values()))
     for (name, label), colour, marker in zip(ALGORITHMS.items(), COLOURS, "os^v", strict=False):
-        style = {"marker": marker, "markersize": 4, "zorder": 3 if name == "tri" else 2}
-        axes.plot(_held(curves[name], rounds), label=label, color=colour, **style)
+        layer = 3 if name == "tri" else 2
+        axes.plot(_held(curves[name], rounds), label=label, color=colour, marker=marker, markersize=4, zorder=layer)
     for name, dashes in BASELINES.items():
         axes.axhline(curves[name][0], label=name, color=COLOURS[-1], linestyle=dashes, linewidth=1.2)
     axes.set_xlabel("round")

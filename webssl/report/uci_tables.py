@@ -55,11 +55,12 @@ def _table(results: Results, rate: int, learner: str) -> Iterator[list[str]]:
         yield [name, source, *(cell for count in wins for cell in ("", str(count)))]
 
 
-def _pair(results: Results, *key: object) -> list[list[str]]:
+def _pair(results: Results, rate: int, learner: str, dataset: str) -> list[list[str]]:
+    key = (rate, learner, dataset)
     return [["webssl", *_cells(results.ours, key)], ["paper", *_cells(results.paper, key)]]
 
 
-def _cells(scores: Scores, key: tuple) -> Iterator[str]:
+def _cells(scores: Scores, key: tuple[int, str, str]) -> Iterator[str]:
     row = [scores[(*key, algorithm)] for algorithm in ALGORITHMS]
     for score, wins in zip(row, winners(np.array(row)[:, 2]), strict=True):
         yield f"{_error(score.initial)}\N{NO-BREAK SPACE}→\N{NO-BREAK SPACE}{_error(score.final)}"

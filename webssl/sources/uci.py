@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from webssl.errors import SourceError
+from webssl.sources.corpora import corpus_folder
 
 _ATTRIBUTE = re.compile(r"""@attribute\s+('[^']*'|[^\s{]+)\s*(?:\{(.*)\}|numeric|real|integer)""", re.IGNORECASE)
 
@@ -26,8 +27,6 @@ class DataSet:
 
 def read_uci(name: str) -> DataSet:
     """One of the paper's data sets, such as "vote"."""
-    from webssl.sources.corpora import corpus_folder
-
     return read_arff(corpus_folder("uci") / f"{name}.arff")
 
 
