@@ -15,7 +15,7 @@ _HOMES = {
     "read_pages": "sources.read",
     "read_labels": "sources.labels",
     "load_corpus": "sources.corpora",
-    "parse_pages": "parse.crawl",
+    "parse_pages": "parse.opening",
     "PageVectorizer": "model.vectorizer",
     "PageClassifier": "model.classifier",
     "TriTrainingClassifier": "learn.tri_training",

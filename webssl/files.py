@@ -14,6 +14,8 @@ from webssl.errors import OutputError
 def whole_file(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
     """Write beside `path`, and take its place only once everything is on disk."""
     target = Path(path).resolve()
+    if target.exists() and not target.is_file():  # replacing a device such as /dev/null would destroy it
+        raise OutputError(f"{path}: is not a regular file. Name one.")
     draft = target.with_name(f".webssl-{os.urandom(6).hex()}.part")
     try:
         with open(draft, "xb") as file:
@@ -28,3 +30,11 @@ def whole_file(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
     finally:
         if draft.exists():
             draft.unlink()
+
+
+def check_writable(path: Path) -> None:
+    """Refuse, before any work is done, a path that no file can be written to."""
+    if path.is_dir():
+        raise OutputError(f"{path}: is a folder. Name a file.")
+    if not path.parent.is_dir():
+        raise OutputError(f"{path}: the folder {path.parent} does not exist. Create it, or choose another place.")

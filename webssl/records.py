@@ -39,10 +39,10 @@ class ParsedPage(NamedTuple):
     """A page reduced to the strings that its views are made of."""
 
     url: str
-    title: str
-    text: str
-    headings: str
-    markup: str
+    title: str = ""
+    text: str = ""
+    headings: str = ""
+    markup: str = ""
     anchors: tuple[str, ...] = ()
     path: str | None = None
 

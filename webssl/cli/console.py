@@ -1,4 +1,4 @@
-"""Messages and progress, on standard error. Text from pages never reaches a terminal as control codes."""
+"""Messages and progress. Text from pages never reaches a terminal as control codes."""
 
 import sys
 from collections.abc import Callable, Iterator
@@ -10,6 +10,11 @@ from webssl.tables import printable
 
 def say(message: str) -> None:
     print(printable(message), file=sys.stderr)
+
+
+def tell(result: str) -> None:
+    """One line of a command's result, on standard output."""
+    print(printable(result))
 
 
 @contextmanager

@@ -18,6 +18,8 @@ class Cells:
     shape: tuple[int, int]
 
     def __matmul__(self, weights: np.ndarray) -> np.ndarray:
+        if len(weights) != self.shape[1]:
+            raise ValueError(f"{self.shape[1]} columns cannot meet {len(weights)} rows")
         return np.column_stack([self.row_sums(self.values * column.take(self.columns)) for column in weights.T])
 
     def row_sums(self, values: np.ndarray) -> np.ndarray:

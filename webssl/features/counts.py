@@ -35,7 +35,9 @@ class Counts:
         return Counts([self.terms[column] for column in columns], cells)
 
 
-def count_terms(pages: Sequence[ParsedPage], view: str, columns_of: Callable[[Iterable[bytes]], Iterator[int]]) -> Cells:
+def count_terms(
+    pages: Sequence[ParsedPage], view: str, columns_of: Callable[[Iterable[bytes]], Iterator[int]]
+) -> Cells:
     """Count a view's terms into the columns that `columns_of` gives them. The matrix is as wide as it need be."""
     terms = list(map(VIEWS[view], pages))
     rows = np.repeat(np.arange(len(pages)), list(map(len, terms)))
@@ -61,7 +63,9 @@ def stack(batches: Sequence[Counts]) -> Counts:
         columns.append(renumbered[batch.cells.columns])
         height += batch.cells.shape[0]
     values = np.concatenate([batch.cells.values for batch in batches])
-    return Counts(list(numbering), Cells(np.concatenate(rows), np.concatenate(columns), values, (height, len(numbering))))
+    return Counts(
+        list(numbering), Cells(np.concatenate(rows), np.concatenate(columns), values, (height, len(numbering)))
+    )
 
 
 def _numbering() -> dict[bytes, int]:

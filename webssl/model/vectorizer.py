@@ -1,6 +1,5 @@
 """Pages to a matrix, for scikit-learn's pipelines and for those who want to look inside."""
 
-from collections.abc import Iterable
 from typing import Any, Self
 
 import numpy as np
@@ -14,8 +13,7 @@ from webssl.features.cells import side_by_side
 from webssl.features.space import FEATURE_SETS, count_views, fit_space
 from webssl.learn.base import encode_labels
 from webssl.model.settings import require_choice
-from webssl.parse.crawl import parse_pages
-from webssl.records import Page, ParsedPage
+from webssl.parse.opening import Pages, rows_for_pages
 
 
 class PageVectorizer(TransformerMixin, BaseEstimator):
@@ -51,18 +49,18 @@ class PageVectorizer(TransformerMixin, BaseEstimator):
         self.columns = columns
         self.seed = seed
 
-    def fit(self, X: Iterable[Page | ParsedPage], y: ArrayLike | None = None) -> Self:
+    def fit(self, X: Pages, y: ArrayLike | None = None) -> Self:
         """Choose the columns. In `y`, -1 marks a page that has no label."""
         self.fit_transform(X, y)
         return self
 
-    def fit_transform(self, X: Iterable[Page | ParsedPage], y: ArrayLike | None = None) -> Any:
+    def fit_transform(self, X: Pages, y: ArrayLike | None = None) -> Any:
         require_choice("features", self.features, FEATURE_SETS)
         require_choice("columns", self.columns, ("terms",) if self.features == "paper" else ("terms", "topics", "both"))
         if self.features == "paper" and y is None:
             raise WebsslError("The paper's features are chosen by labels. Pass y, with -1 for unlabelled pages.")
         codes = encode_labels(np.asarray(y))[1] if self.features == "paper" else np.empty(0)
-        space, terms = fit_space(self.features, [count_views(self.features, _parsed(X))], codes)
+        space, terms = fit_space(self.features, [count_views(self.features, rows_for_pages(list, X, None))], codes)
         self._spaces = [] if self.columns == "topics" else [space]
         if self.columns != "terms":
             self._spaces.append(space.with_topics(terms, self.seed))
@@ -70,9 +68,9 @@ class PageVectorizer(TransformerMixin, BaseEstimator):
         self.views_ = {view: np.flatnonzero(owners == view) for view in space.views()}
         return self._matrix(terms)
 
-    def transform(self, X: Iterable[Page | ParsedPage]) -> Any:
+    def transform(self, X: Pages) -> Any:
         check_is_fitted(self)
-        return self._matrix(self._spaces[0].terms(_parsed(X)))
+        return self._matrix(self._spaces[0].terms(rows_for_pages(list, X, None)))
 
     def get_feature_names_out(self, input_features: object = None) -> np.ndarray:
         """Each column's view and its term or topic, such as ``anchors:course``."""
@@ -86,14 +84,3 @@ class PageVectorizer(TransformerMixin, BaseEstimator):
     def _matrix(self, terms: list[Any]) -> Any:
         parts = [space.matrix(terms) if space.topics else side_by_side(terms).tocsr() for space in self._spaces]
         return sparse.hstack([sparse.csr_matrix(part) for part in parts], format="csr")
-
-
-def _parsed(pages: Iterable[Any]) -> list[ParsedPage]:
-    """One parsed page for each that was given, even where a URL repeats, since rows must line up with labels."""
-    pages = list(pages)
-    by_url = {page.url: page for page in parse_pages(page for page in pages if not isinstance(page, ParsedPage))}
-    return [page if isinstance(page, ParsedPage) else by_url.get(page.url, _blank(page)) for page in pages]
-
-
-def _blank(page: Page) -> ParsedPage:
-    return ParsedPage(page.url, "", "", "", "")

@@ -1,19 +1,17 @@
 """A whole crawl, parsed once on all cores and joined by its links. It lives in a folder, so it may be of any size."""
 
-import tempfile
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing
 from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import TypeVar
 
-from webssl.errors import SourceError
 from webssl.parse.batch import ParsedBatch, batch_ids, parse_batch, unpack_pages
 from webssl.parse.links import LinkIndex
 from webssl.records import Page, ParsedPage, SkipLog
-from webssl.sources.batches import Batch, Source, page_batches, source_batches
-from webssl.sources.read import check_sources, context_pages
+from webssl.sources.batches import BATCH_PAGES, Batch, page_batches
+from webssl.sources.read import REPEATED
 from webssl.workers import map_in_order
 
 Result = TypeVar("Result")
@@ -82,51 +80,15 @@ class Crawl:
 def _links_of_new_pages(batch: ParsedBatch, index: LinkIndex, log: SkipLog) -> list[tuple[int, str]]:
     new = index.add_pages(batch.entries)
     for _ in range(len(batch.entries) - len(new)):
-        log.skip("URL already read")
+        log.skip(REPEATED)
     return [link for link in batch.links if link[0] in new]
 
 
-@contextmanager
-def temporary_crawl(jobs: int | None = None) -> Iterator[Crawl]:
-    with tempfile.TemporaryDirectory(prefix="webssl-") as folder:
-        yield Crawl(Path(folder), jobs)
+class CrawlInMemory(list[ParsedPage]):
+    """Pages that are parsed already, used as a `Crawl` is."""
 
+    def map(self, function: Callable[[list[ParsedPage]], Result]) -> Iterator[Result]:
+        return (function(self[start : start + BATCH_PAGES]) for start in range(0, len(self), BATCH_PAGES))
 
-def add_sources(
-    crawl: Crawl, sources: Sequence[Source], log: SkipLog, advance: Advance, keep_navigation: bool = False
-) -> None:
-    check_sources(sources)
-    batches = chain.from_iterable(source_batches(source, log) for source in sources)
-    crawl.add(batches, log, chain.from_iterable(map(context_pages, sources)), keep_navigation, advance)
-
-
-def require_pages(crawl: Crawl, sources: Sequence[Source]) -> None:
-    if next(crawl.names(), None) is None:
-        raise SourceError(f"{', '.join(map(str, sources))}: no HTML page was found. Give a source that holds pages.")
-
-
-def parse_pages(pages: Iterable[Page], *, context: Iterable[Page] = (), jobs: int | None = None) -> list[ParsedPage]:
-    """Parse pages and find each one's anchors, for those who will use them more than once.
-
-    Parameters
-    ----------
-    pages
-        The crawl. A URL that comes again is dropped.
-    context
-        Other pages, whose links to these count too.
-    jobs
-        Processes to use. By default all cores on Linux, and one elsewhere.
-
-    Examples
-    --------
-    >>> from webssl import Page, parse_pages
-    >>> home = Page("https://example.edu/", '<a href="cs101">Intro course</a>')
-    >>> course = Page("https://example.edu/cs101", "<title>CS 101</title>")
-    >>> parse_pages([home, course])[1].anchors
-    ('Intro course',)
-    """
-    log = SkipLog()
-    with temporary_crawl(jobs) as crawl:
-        crawl.add(page_batches(pages), log, context)
-        log.warn()
-        return list(crawl)
+    def names(self) -> Iterator[tuple[str, str | None]]:
+        return ((page.url, page.path) for page in self)

@@ -1,0 +1,37 @@
+"""What the commands do with the files that they are given, with progress shown and nothing skipped in silence."""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+from webssl.cli.console import progress, reporting_skips
+from webssl.errors import OutputError
+from webssl.parse.crawl import Crawl
+from webssl.parse.opening import open_sources, require_pages
+from webssl.workers import all_cores
+
+
+@contextmanager
+def reading(
+    sources: Sequence[str], jobs: int | None, *, cached: bool = False, keep_navigation: bool = False
+) -> Iterator[Crawl]:
+    """The sources as one parsed crawl. `cached` is for the commands that come back to it."""
+    with ExitStack() as stack:
+        with reporting_skips() as log, progress("Reading pages") as advance:
+            if cached:
+                from webssl.parse.cache import open_cached
+
+                opening = open_cached(sources, log, jobs or all_cores(), advance)
+            else:
+                opening = open_sources(sources, log, jobs or all_cores(), advance, keep_navigation=keep_navigation)
+            crawl = stack.enter_context(opening)
+        if log.damage or not keep_navigation:
+            require_pages(crawl, sources)
+        yield crawl
+
+
+def protect_inputs(output: Path | None, *inputs: str | Path) -> None:
+    """Refuse to write a result over what it is made from."""
+    if output and output.exists() and any(os.path.exists(each) and output.samefile(each) for each in inputs):
+        raise OutputError(f"{output}: is also an input, and would be overwritten. Give -o another name.")

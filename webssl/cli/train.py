@@ -1,0 +1,119 @@
+"""webssl train: learn a model from a crawl and a few labels."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from webssl.cli.console import progress, say, tell
+from webssl.cli.options import Jobs, Labels, OptionalSources, Seed, one_of
+from webssl.errors import LabelsError, WebsslError
+from webssl.model.settings import ALGORITHMS, FEATURES, LEARNERS
+
+if TYPE_CHECKING:
+    from webssl.model.classifier import PageClassifier
+
+Algo = Annotated[str, one_of(ALGORITHMS, "How the unlabelled pages are used.")]
+Learner = Annotated[str, one_of(LEARNERS, "The kind of classifier.")]
+Features = Annotated[str, one_of(FEATURES, "All views of a page, or the paper's 66 + 5 stems.")]
+Shares = Annotated[
+    str | None,
+    typer.Option(metavar="CLASS=N,...", help="Rough shares, as in course=20,other=80.", show_default="estimated"),
+]
+Output = Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help="The model file to write.")]
+
+
+def train(
+    sources: OptionalSources = None,
+    labels: Labels = None,
+    algo: Algo = "multiview",
+    learner: Learner = "linear",
+    features: Features = "full",
+    class_shares: Shares = None,
+    seed: Seed = 0,
+    jobs: Jobs = None,
+    output: Output = Path("model.webssl"),
+) -> None:
+    """Learn a model from a crawl and a few labels.
+
+    On a named corpus and without --labels, it follows the paper: it keeps a few labels, holds out a quarter of the
+    pages, and prints the error on those. With no SOURCE it does so on a corpus that is on this machine.
+    """
+    from webssl.cli.inputs import protect_inputs
+    from webssl.files import check_writable
+    from webssl.model.classifier import PageClassifier
+
+    check_writable(output)
+    protect_inputs(output, *sources or [], *labels or [])
+    shares = _parse_shares(class_shares or "")
+    classifier = PageClassifier(algo, learner=learner, features=features, class_shares=shares, seed=seed, jobs=jobs)
+    if labels:
+        _fit_to_labels(classifier, sources or [], labels)
+    else:
+        _fit_to_corpus(classifier, _corpus_name(sources))
+    classifier.save(output)
+    kind = "Class shares" if shares else "Estimated class shares"
+    tell(f"{kind}: " + ", ".join(f"{name} {share:.0%}" for name, share in classifier.class_shares_.items()))
+    tell(f"Wrote {output}")
+
+
+def _fit_to_labels(classifier: "PageClassifier", sources: list[str], files: list[Path]) -> None:
+    from webssl.cli.inputs import reading
+    from webssl.model.examples import MOST_UNLABELLED, require_classes
+    from webssl.sources.labels import label_folders, read_label_rows
+    from webssl.sources.matching import describe_unmatched, match_labels
+
+    rows = read_label_rows(files)
+    require_classes([row.label for row in rows], ", ".join(map(str, files)))
+    sources = sources + label_folders(files)
+    if not sources:
+        raise WebsslError(f"{files[0]}: labels need their crawl. Name it too: webssl train CRAWL --labels {files[0]}")
+    with reading(sources, classifier.jobs, cached=True) as crawl:
+        labels, unmatched = match_labels(rows, crawl.names())
+        if unmatched:
+            raise LabelsError(describe_unmatched(unmatched))
+        with progress("Learning"):
+            classifier.fit(crawl, labels)
+        others = len(crawl) - len(labels)
+    sample = f"a seeded sample of {MOST_UNLABELLED:,} of the " * (others > MOST_UNLABELLED)
+    tell(f"Trained {classifier.algo} on {len(labels):,} labelled pages and {sample}{others:,} unlabelled ones")
+
+
+def _fit_to_corpus(classifier: "PageClassifier", name: str) -> None:
+    from webssl.report.protocol import error_rate, load_task, split
+
+    with progress(f"Reading {name}"):
+        task = load_task(name, classifier.jobs)
+    part = split(task, classifier.seed)
+    with progress("Learning"):
+        classifier.fit(part.pool, part.labels)
+    before, after = (
+        error_rate(task, part.test, each.predict(part.test)) for each in (classifier.initial(), classifier)
+    )
+    counts = f"{len(part.labels)} labelled pages and {len(part.pool) - len(part.labels):,} unlabelled ones"
+    tell(f"Trained {classifier.algo} on {counts} of {name}")
+    tell(f"Error on {len(part.test):,} held-out pages: {before:.3f} before the unlabelled pages, {after:.3f} after")
+
+
+def _corpus_name(sources: list[str] | None) -> str:
+    from webssl.sources.corpora import is_on_machine
+    from webssl.sources.read import check_sources, is_corpus
+
+    if sources:
+        check_sources(sources)
+        if len(sources) > 1 or not is_corpus(sources[0]):
+            raise LabelsError(f"{sources[0]}: no labels were given. Add --labels FILE; `webssl label` helps make one.")
+        return sources[0]
+    name = "webkb-course" if is_on_machine("webkb-course") else "sample"
+    made_up = ", the bundled made-up crawl, whose errors say nothing of real pages"
+    say(f"No SOURCE given: using {name}{made_up * (name == 'sample')}.")
+    say("For the paper's own setting: webssl train webkb-course --algo tri --features paper --learner tree")
+    return name
+
+
+def _parse_shares(text: str) -> dict[str, float]:
+    try:
+        pairs = [part.rsplit("=", 1) for part in text.split(",") if part.strip()]
+        return {name.strip(): float(share.strip().removesuffix("%")) for name, share in pairs}
+    except ValueError:
+        raise WebsslError(f"--class-shares {text}: cannot be read. Write it as course=20,other=80.") from None

@@ -1,0 +1,66 @@
+"""From a crawl and its labels to the examples that a learner is given."""
+
+import hashlib
+import heapq
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from webssl.errors import LabelsError
+from webssl.features.cells import Cells
+from webssl.features.counts import Counts
+from webssl.features.space import FeatureSpace, count_views, fit_space
+from webssl.parse.crawl import Crawl, CrawlInMemory
+from webssl.records import ParsedPage
+
+MOST_UNLABELLED = 20_000  # more teach nothing new, and memory stays bounded
+MOST_CLASSES = 200
+
+
+@dataclass(frozen=True)
+class Examples:
+    """The pages that training uses, and each view's weighted terms with a row for each."""
+
+    urls: list[str]
+    space: FeatureSpace
+    terms: list[Cells]
+
+
+def gather_examples(crawl: Crawl | CrawlInMemory, labels: Mapping[str, Any], features: str, seed: int) -> Examples:
+    """Every labelled page, and a seeded sample of the others if they are very many."""
+    chosen = set(labels).union(_sample((url for url, _ in crawl.names() if url not in labels), seed))
+    batches = list(crawl.map(partial(_count_chosen, chosen, features)))
+    urls = [url for batch_urls, _ in batches for url in batch_urls]
+    return Examples(urls, *fit_space(features, (counts for _, counts in batches), encode(urls, labels)[1]))
+
+
+def encode(urls: Iterable[str], labels: Mapping[str, Any]) -> tuple[tuple[Any, ...], np.ndarray]:
+    """The classes in order, and each page's place among them, or -1 if it has no label."""
+    classes = tuple(sorted(set(labels.values()), key=lambda label: (isinstance(label, str), label)))
+    codes = {label: code for code, label in enumerate(classes)}
+    return classes, np.array([codes[labels[url]] if url in labels else -1 for url in urls], dtype=int)
+
+
+def require_classes(labels: Collection[Any], origin: str = "labels") -> None:
+    classes = set(labels)
+    if not classes:
+        raise LabelsError(f"{origin}: no page has a label. Label a few pages of each class; `webssl label` helps.")
+    if len(classes) == 1:
+        raise LabelsError(f"{origin}: there is only one class, {classes.pop()!r}. Label pages of another class too.")
+    if len(classes) > MOST_CLASSES:
+        raise LabelsError(
+            f"{origin}: {len(classes):,} classes, past the limit of {MOST_CLASSES}. Check the label column."
+        )
+
+
+def _sample(urls: Iterable[str], seed: int) -> list[str]:
+    """Drawn by hash, so that the order of the crawl does not matter."""
+    return heapq.nsmallest(MOST_UNLABELLED, urls, key=lambda url: hashlib.sha256(b"%d %a" % (seed, url)).digest())
+
+
+def _count_chosen(chosen: set[str], features: str, pages: list[ParsedPage]) -> tuple[list[str], dict[str, Counts]]:
+    pages = [page for page in pages if page.url in chosen]
+    return [page.url for page in pages], count_views(features, pages)

@@ -1,0 +1,51 @@
+"""A trained model as plain data: all that a model file holds, and all that predicting needs."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from webssl.features.cells import Cells
+from webssl.features.space import FeatureSpace
+from webssl.learn.frozen import Frozen, Linear
+from webssl.records import ParsedPage, Prediction
+
+
+@dataclass(frozen=True)
+class Model:
+    """The settings that made it, and what was learnt.
+
+    Attributes
+    ----------
+    shares
+        Each class's share of the training crawl: as given, as estimated, or else as predicted.
+    labelled_urls
+        The pages whose labels it learnt from, which no evaluation may count.
+    """
+
+    algo: str
+    learner: str
+    features: str
+    seed: int
+    classes: tuple[Any, ...]
+    shares: np.ndarray
+    labelled_urls: tuple[str, ...]
+    space: FeatureSpace
+    classifier: Frozen
+
+    def predict_proba(self, pages: Sequence[ParsedPage]) -> np.ndarray:
+        return self.proba_of_terms(self.space.terms(pages))
+
+    def proba_of_terms(self, terms: Sequence[Cells]) -> np.ndarray:
+        X = self.space.matrix(terms)
+        needs_scipy = isinstance(X, Cells) and not isinstance(self.classifier, Linear)
+        return self.classifier.predict_proba(X.tocsr() if needs_scipy else X)
+
+    def classify(self, pages: Sequence[ParsedPage]) -> list[Prediction]:
+        if not pages:
+            return []
+        probabilities = self.predict_proba(pages)
+        labels = map(self.classes.__getitem__, probabilities.argmax(axis=1).tolist())
+        confidences = probabilities.max(axis=1).astype(float).round(4).tolist()
+        return list(map(Prediction, (page.url for page in pages), labels, confidences))
