@@ -42,11 +42,11 @@ class C45Classifier(PaperLearner[FrozenTree]):
 
     Examples
     --------
-    >>> X = [[0, 1.5], [0, 4.0], [0, 2.5], [1, 2.0], [1, 3.0], [1, float("nan")]]
-    >>> tree = C45Classifier(categorical_features=[0]).fit(X, ["in", "in", "in", "out", "out", "out"])
+    >>> X = [[0, 1.5], [0, 4.0], [0, 2.5], [0, 3.5], [1, 2.0], [1, 1.0], [1, 3.0], [1, float("nan")]]
+    >>> tree = C45Classifier(categorical_features=[0]).fit(X, ["in"] * 4 + ["out"] * 4)
     >>> print(tree.export_text(["sky", "wind"], {0: ["rain", "sun"]}))
-    sky = rain: in (3.0)
-    sky = sun: out (3.0)
+    sky = rain: in (4.0)
+    sky = sun: out (4.0)
     """
 
     def __init__(

@@ -55,8 +55,8 @@ def _document(results: Results, runs: int, seed: int) -> Document:
         'This repeats section III of Z.-H. Zhou and M. Li, "Tri-training: exploiting unlabeled data using three '
         'classifiers", IEEE Transactions on Knowledge and Data Engineering 17(11), 2005. A quarter of each data set is '
         "kept for testing. The rest is divided at random into labelled and unlabelled rows, and all three parts keep "
-        f"the shares of the classes. Divisions averaged for each figure: {runs}. Data sets, from the UCI Machine "
-        f"Learning Repository and their donors: {', '.join(results.datasets)}."
+        f"the shares of the classes. Each error is the mean over {runs} such division{'s' * (runs > 1)}. The data sets "
+        f"come from the UCI Machine Learning Repository and its donors: {', '.join(results.datasets)}."
     )
     add_claims(report, results, seed)
     add_summary(report, results)

@@ -68,7 +68,7 @@ def add_claims(report: Document, results: Results, seed: int) -> None:
         "The paper finds that tri-training lowers the error by 11.9% on average, and that it almost always wins: it "
         f"improves the most. A setting is a learner at an unlabel rate ({len(results.settings)} here), and a case is a "
         f"data set in a setting ({ours[..., 0].size} here). The paper's column is worked out from its tables for the "
-        f"same cases. An interval holds 95% of {RESAMPLES:,} resamplings of the data sets, so it needs several."
+        f"same cases. An interval holds 95% of {RESAMPLES:,} resamplings of the data sets, and means little with few."
     )
     header = ["Tri-training", "Paper", "Measured", "95% interval", "The paper's figure is"]
     report.table(header, [_row(claim, ours, paper, draws) for claim in CLAIMS])
@@ -81,7 +81,8 @@ def _row(claim: Claim, ours: np.ndarray, paper: np.ndarray, draws: np.ndarray) -
     if len(ours) < 2:
         return [*row, "–", "–"]
     low, high = np.nanpercentile([claim.measure(ours[draw]) for draw in draws], [2.5, 97.5], method="nearest")
-    return [*row, f"{show(low)} to {show(high)}", "above" if claimed > high else "below" if claimed < low else "within"]
+    place = "above" if claimed > high else "below" if claimed < low else "within"
+    return [*row, f"{show(low)} to {show(high)}", f"{place} the interval"]
 
 
 def _closeness(results: Results) -> str:
@@ -91,7 +92,7 @@ def _closeness(results: Results) -> str:
     if np.isnan([initial, final]).any():
         return "The paper's errors for these cases could not be read, so ours cannot be compared with them."
     return (
-        "As a check on the implementations, take our error less the paper's, for each average by rate, learner and "
-        f"algorithm. Its mean is {initial:+.3f} for initial errors and {final:+.3f} for final errors, and the largest "
-        f"for a final error is {np.nanmax(excess[:, 1]):+.3f}."
+        "As a check on the implementations, we subtract the paper's error from ours in each average by rate, learner "
+        f"and algorithm. The mean difference is {initial:+.3f} for initial errors and {final:+.3f} for final errors. "
+        f"The largest for a final error is {np.nanmax(excess[:, 1]):+.3f}."
     )

@@ -23,7 +23,13 @@ def add_figures(report: Document, results: Results) -> None:
     )
     for learner in results.learners:
         panels = {f"{rate}% unlabelled": mean_errors(results, rate, learner) for rate in results.rates}
-        _add(report, _figure(panels, "test error"), 1, learner, "test error averaged over data sets and runs")
+        _add(
+            report,
+            _figure(panels, "test error", one_scale=True),
+            1,
+            learner,
+            "test error averaged over data sets and runs",
+        )
     report.heading("Median runs")
     report.paragraph(
         "Each panel shows a data set on which tri-training's improvement is the median, and for each algorithm the "
@@ -68,9 +74,9 @@ def _add(report: Document, figure: Figure, first_number: int, learner: str, what
     report.figure(figure, f"uci-figure{number}", f"Figure {number}. {LEARNERS[learner]}: {what}.")
 
 
-def _figure(panels: Mapping[str, Curves], measure: str) -> Figure:
+def _figure(panels: Mapping[str, Curves], measure: str, one_scale: bool = False) -> Figure:
     figure = Figure(figsize=(max(2.75 * len(panels), 8), 3.3), layout="constrained")
-    row = figure.subplots(1, len(panels), squeeze=False)[0]
+    row = figure.subplots(1, len(panels), squeeze=False, sharey=one_scale)[0]
     for axes, (title, curves) in zip(row, panels.items(), strict=True):
         _draw(axes, curves)
         axes.set_title(title, fontsize=10)
