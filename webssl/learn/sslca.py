@@ -70,6 +70,8 @@ class SSLCA(TwoViewClassifier):
     ['course', 'other', 'project']
     """
 
+    _y: np.ndarray  # the true class codes so far
+
     def __init__(
         self,
         estimator: Any = "nb",
