@@ -9,6 +9,8 @@ import random
 from pathlib import Path
 from typing import NamedTuple
 
+# ruff: noqa: SIM905
+
 SITE = "http://www.larkspur.example"
 COUNTS = {"student": 125, "course": 80, "faculty": 55, "project": 40}
 

@@ -7,7 +7,7 @@ from typing import IO
 from webssl.records import SkipLog
 from webssl.sources.items import Item
 from webssl.sources.streams import CUT_OFF, Damage, discard
-from webssl.sources.warc import next_line, read_capture, record_length
+from webssl.sources.warc import WRONG_LENGTH, next_line, read_capture, record_length
 
 # URL, address, date and content type come first and the length last. Old crawlers left spaces in URLs.
 RECORD_LINE = re.compile(r"(.+?) \S{1,64} \d{8,20} (\S+) (?:.* )?(\S+)")
@@ -19,7 +19,7 @@ def read_arc(stream: IO[bytes], log: SkipLog) -> Iterator[Item]:
             raise Damage(CUT_OFF)
         record = RECORD_LINE.fullmatch(line.decode(errors="backslashreplace").strip())
         if not record:
-            raise Damage("a record is not as long as its header says")
+            raise Damage(WRONG_LENGTH)
         url, content_type, length = record[1], record[2], record_length(record[3])
         if url.startswith("filedesc:"):
             discard(stream, length)

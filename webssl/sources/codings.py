@@ -3,6 +3,7 @@
 import io
 import re
 import zlib
+from contextlib import suppress
 
 from webssl.sources import limits
 from webssl.sources.formats import looks_like_html
@@ -55,12 +56,9 @@ def _unpacked(body: bytes) -> bytes:
     """Crawlers cut long bodies short and servers add bytes after the end, so what was decoded before a fault counts."""
     content = io.BytesIO()
     _, stream = unpacked(io.BytesIO(body))
-    try:
-        while content.tell() <= limits.PAGE_BYTES and (block := stream.read1(BLOCK_BYTES)):  # type: ignore[attr-defined]
+    with suppress(Damage):
+        while content.tell() <= limits.PAGE_BYTES and (block := stream.read1(BLOCK_BYTES)):
             content.write(block)
-    except Damage as damage:
-        if isinstance(damage.__cause__, zlib.error):
-            raise
     return content.getvalue()
 
 

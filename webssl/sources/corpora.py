@@ -80,7 +80,7 @@ def load_corpus(name: str) -> Corpus:
         raise SourceError("uci: holds tables, not pages. Run `webssl report uci`, or name another corpus.")
     files = corpus_files(name)
     labelled = _read(name, tuple((file, file.stat().st_mtime_ns) for file in files))
-    expected = catalogue()[catalogue()[name].get("part_of", name)]["pages"]
+    expected = catalogue()[catalogue()[name].get("part_of", name)].get("pages", len(labelled))
     if len(labelled) != expected:
         raise _unsound(name, files, f"has {len(labelled):,} pages, not {expected:,}")
     wanted = catalogue()[name].get("classes")
@@ -111,7 +111,10 @@ def _read_labelled_crawl(files: list[Path]) -> list[tuple[Page, str]]:
 
     with open(files[0], encoding="utf-8", newline="") as table:
         labels = {row["url"]: row["label"] for row in csv.DictReader(table)}
-    return [(page, labels[page.url]) for page in read_pages(files[1:], log=SkipLog()) if page.url in labels]
+    pages = [page for page in read_pages(files[1:], log=SkipLog()) if page.url in labels]
+    if len(pages) < len(labels):
+        raise Damage(f"{len(labels) - len(pages):,} of its labelled pages are missing")
+    return [(page, labels[page.url]) for page in pages]
 
 
 def _unsound(name: str, files: list[Path], fault: str) -> SourceError:

@@ -30,6 +30,7 @@ FRAGMENT_TAG = re.compile(
     rb"|main|article|section|header|nav)[\s>/]",
     re.I,
 )
+XML_ROOTS = (b"svg", b"rss", b"feed", b"rdf:rdf", b"urlset", b"opml", b"xsl:stylesheet")
 FIRST_TAG = re.compile(rb"<([a-z][\w:.-]*)", re.I)
 
 
@@ -72,11 +73,9 @@ def looks_like_html(head: bytes, name: str = "") -> bool:
         return bool(DOCUMENT_TAG.match(head))
     if not head.startswith(b"<"):  # saved HTTP headers, or a server's warning, may come first
         return bool(DOCUMENT_TAG.search(head)) and b"\0" not in head[: first.start()]
-    return bool(DOCUMENT_TAG.match(head) or DOCUMENT_TAG.match(head, first.start()) or _is_fragment(head, first))
-
-
-def _is_fragment(head: bytes, first: re.Match[bytes]) -> bool:
-    return bool(FRAGMENT_TAG.match(head, first.start()) or head[:9] != b"<?xml ver" and DOCUMENT_TAG.search(head))
+    if first[1].lower() in XML_ROOTS:
+        return False
+    return bool(DOCUMENT_TAG.search(head) or FRAGMENT_TAG.match(head, first.start()))
 
 
 def _ascii_view(head: bytes) -> bytes:

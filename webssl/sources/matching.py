@@ -73,8 +73,8 @@ class _Fits:
 
     def offer(self, url: str, path: str | None) -> None:
         file = _file_key(path or url) if path or "://" not in url else ""
-        if file and (self._root is None or not file.startswith(self._root)):
-            self._root = os.path.commonprefix([self._root or file, file]).rpartition("/")[0] + "/"
+        if file:
+            self._root = _shared_folder(file if self._root is None else self._root, file)
         for key in self._wanted.intersection(_page_keys(url, file)):
             pages = self._pages[key]
             if all(url != other for _, other in pages):
@@ -91,6 +91,13 @@ class _Fits:
         return url
 
 
+def _shared_folder(path: str, file: str) -> str:
+    """The deepest folder above both, with its final slash."""
+    while path and not (path.endswith("/") and file.startswith(path)):
+        path = path[: path.rfind("/", 0, -1) + 1]
+    return path
+
+
 def _row_keys(row: LabelRow) -> Iterator[Key]:
     typed = row.url.strip().removeprefix("<").removesuffix(">")
     yield EXACT, row.url
@@ -100,7 +107,7 @@ def _row_keys(row: LabelRow) -> Iterator[Key]:
         yield SAME_FILE, _file_key(os.path.join(os.path.dirname(row.file), typed))
     key = _url_key(typed if "://" in typed else f"http://{typed.removeprefix('//')}")
     yield SAME_URL, key
-    if "://" not in typed and row.line + (not row.file):  # a page in a class folder is that file and no other
+    if "://" not in typed and (row.line or not row.file):  # a page in a class folder is that file and no other
         yield END_OF_PATH, _composed(typed.replace("\\", "/")).removeprefix("./").lstrip("/")
     yield NO_WWW, key.removeprefix("www.")
 

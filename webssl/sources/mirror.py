@@ -6,13 +6,19 @@ from urllib.parse import quote
 
 # A folder named "notes.old" is no host, so a name must end as hosts commonly do, or begin with www.
 ENDINGS = (
-    "[a-z]{2}|com|org|net|edu|gov|mil|int|info|biz|name|pro|aero|coop|museum|mobi|travel|jobs|asia|cat|eus|gal|scot"
+    "com|org|net|edu|gov|mil|int|info|biz|name|pro|aero|coop|museum|mobi|travel|jobs|asia|cat|eus|gal|scot"
     "|wales|app|dev|blog|news|shop|store|site|online|tech|xyz|wiki|cloud|club|live|art|design|media|social|space"
     "|academy|agency|college|school|university|science|global|world|today|digital|studio|network|community|health"
     "|example|test|invalid|localhost|local|internal|lan|onion|xn--[a-z0-9-]+"
 )
+COUNTRIES = (
+    "a[cdefgilmoqrstuwxz]|b[abdefghijmnorstwyz]|c[acdfghiklmnoruvwxyz]|d[ejkmoz]|e[cegrstu]|f[ijkmor]"
+    "|g[adefghilmnpqrstuwy]|h[kmnrtu]|i[delmnoqrst]|j[emop]|k[eghimnprwyz]|l[abcikrstuvy]|m[acdeghklmnopqrstuvwxyz]"
+    "|n[acefgilopruz]|om|p[aefghklmnrstwy]|qa|r[eosuw]|s[abcdeghiklmnorstuvxyz]|t[cdfghjklmnortvwz]|u[agksyz]"
+    "|v[aceginu]|w[fs]|y[et]|z[amw]"
+)
 HOST_FOLDER = re.compile(
-    rf"(?P<host>localhost|\d{{1,3}}(?:\.\d{{1,3}}){{3}}|www(?:\.[a-z0-9-]+){{2,}}|(?:[a-z0-9_-]+\.)+(?:{ENDINGS})"
+    rf"(?P<host>localhost|\d{{1,3}}(?:\.\d{{1,3}}){{3}}|www(?:\.[a-z0-9-]+){{2,}}|(?:[a-z0-9_-]+\.)+(?:{ENDINGS}|{COUNTRIES})"
     r"|[a-z][a-z0-9.-]*(?=:\d{2,5}$))(?:[:_+](?P<port>\d{2,5}))?"
 )
 INDEX_FILE = re.compile(r"(^|/)index\.html(?=$|\?)")
@@ -47,10 +53,15 @@ def place_of(name: str) -> Place | None:
     *folders, file = name.split("/")
     for depth, folder in enumerate(folders):
         below = folders[depth + 1 :]
-        # People name a crawl for its site, which gives example.org/www.example.org/index.html.
-        if host_of(folder) and not (below and below[0].endswith(folder) and host_of(below[0])):
+        if host_of(folder) and not (below and _is_crawl_of(folder, below[0])):
             return Place(folder, "/".join([*below, file]))
     return None
+
+
+def _is_crawl_of(outer: str, inner: str) -> bool:
+    """People name a crawl for its site, which gives example.org/www.example.org/index.html."""
+    host = host_of(inner)
+    return bool(host and (host.endswith(outer) or host.startswith("www.") or ":" in host))
 
 
 def quoted(path: str) -> str:

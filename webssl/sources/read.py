@@ -2,7 +2,6 @@
 
 import os
 import sys
-import warnings
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -18,7 +17,7 @@ from webssl.sources.walk import read_file, read_folder
 Source = str | os.PathLike[str]
 
 STANDARD_INPUT = "-"
-REPEATED = "repeats of a URL"
+REPEATED = "URL already read"
 
 
 def read_pages(*sources: Source | Iterable[Source], log: SkipLog | None = None) -> Iterator[Page]:
@@ -51,7 +50,7 @@ def stream_source(source: Source, log: SkipLog) -> Iterator[Page]:
     check_sources([name])
     if os.path.isdir(name):
         return with_redirects(read_folder(name, log))
-    return with_redirects(read_file(Entry(name, lambda: open(name, "rb"), name if os.path.isfile(name) else None), log))  # noqa: SIM115
+    return with_redirects(read_file(Entry(name, lambda: open(name, "rb"), name if os.path.isfile(name) else None), log))
 
 
 def context_pages(source: Source) -> Iterator[Page]:
@@ -107,8 +106,7 @@ def _unique_pages(sources: list[Source], log: SkipLog | None) -> Iterator[Page]:
     pages = (page for source in sources for page in stream_source(source, used))
     yield from with_redirects(_without_repeats(pages, used))
     if log is None:
-        for line in used.losses():
-            warnings.warn(line, stacklevel=2)
+        used.warn()
 
 
 def _without_repeats(pages: Iterable[Page], log: SkipLog) -> Iterator[Item]:

@@ -21,7 +21,7 @@ BLANK_LINE = re.compile(rb"\n\r*\n")
 FOLD = re.compile(r"\r?\n[ \t]+")
 CHARSET = re.compile(r"charset\s*=\s*[\"']?([^\s;,\"']+)", re.I)
 MEDIA_TYPE = re.compile(r"[^\s;,]*")
-FIELD_LINES = re.compile(rb"(?:[A-Za-z][\w -]{0,60}:[^\n]*\n(?:[ \t]+[^\s<][^\n]*\n)*){1,200}")
+FIELD_LINES = re.compile(rb"[A-Za-z][\w -]{0,60}:.*\n(?:[^<:\r\n]*:.*\n|[ \t]+[^\s<].*\n){0,200}")
 USUAL_FIELDS = {"date", "server", "mime-version", "last-modified", "content-length", "set-cookie", "connection"}
 
 
@@ -84,6 +84,8 @@ def why_no_page(url: str, head: Head, start: bytes) -> str | None:
         return "redirects"
     if head.status // 100 != 2:
         return "error responses"
+    if head.status == 206 and not head.fields.get("content-range", "").startswith("bytes 0-"):
+        return "partial responses"
     if url.endswith("/robots.txt"):
         return "robots.txt"
     if head.media_type not in HTML_TYPES + UNKNOWN_TYPES or start.startswith(BINARY, head.size):

@@ -2,17 +2,22 @@
 
 import io
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
+from itertools import chain
 from typing import IO, Any
 
 from webssl.sources import limits
 
 HEAD_BYTES = 8192
+BUFFER_BYTES = 1 << 16
 BLOCK_BYTES = 1 << 18
 GZIP, ZSTD, XZ = b"\x1f\x8b\x08", b"\x28\xb5\x2f\xfd", b"\xfd7zXZ\x00"
 BZIP2 = tuple(b"BZh%d1AY&SY" % level for level in range(1, 10))
 COMPRESSED = (GZIP, ZSTD, XZ, *BZIP2)
+GZIP_FRAMING = 16 + zlib.MAX_WBITS
+PADDING = b"\0\r\n"
 CUT_OFF = "it is cut off"
 
 
@@ -35,67 +40,93 @@ def as_damage() -> Iterator[None]:
         raise Damage(getattr(error, "strerror", None) or str(error) or "its data is corrupt") from error
 
 
-class _Replay(io.RawIOBase):
-    """A stream whose head is read at once, and given again. Damage is raised only after every byte before it."""
+class Stream(io.RawIOBase):
+    """Blocks of bytes as a file. A buffer round it gives every byte that came before any damage."""
 
-    def __init__(self, file: Any) -> None:
-        self._file = file
-        self._damage: Damage | None = None
-        self.head = b""
-        while len(self.head) < HEAD_BYTES and (more := self._next(HEAD_BYTES - len(self.head))):
-            self.head += more
-        self._unread = self.head
+    def __init__(self, blocks: Iterator[bytes]) -> None:
+        self._blocks = filter(None, blocks)
+        self._unread = memoryview(b"")
 
     def readable(self) -> bool:
         return True
 
     def readinto(self, buffer: Any) -> int:
-        data, self._unread = self._unread[: len(buffer)], self._unread[len(buffer) :]
-        data = data or self._next(len(buffer))
-        if not data and self._damage:
-            raise self._damage
-        buffer[: len(data)] = data
-        return len(data)
-
-    def _next(self, size: int) -> bytes:
-        try:
+        if not self._unread:
             with as_damage():
-                return b"" if self._damage else self._file.read1(size)
-        except Damage as damage:
-            self._damage = damage
-            return b""
+                self._unread = memoryview(next(self._blocks, b""))
+        size = min(len(buffer), len(self._unread))
+        buffer[:size], self._unread = self._unread[:size], self._unread[size:]
+        return size
 
 
-def unpacked(file: IO[bytes]) -> tuple[bytes, IO[bytes]]:
+def unpacked(file: Any) -> tuple[bytes, io.BufferedReader]:
     """The first bytes of a file's content, and the whole content as a stream, both free of any compression."""
+    blocks = _blocks(file)
     for _ in range(limits.NESTING + 1):
-        replay = _Replay(file)
-        stream = io.BufferedReader(replay, BLOCK_BYTES)
-        if not replay.head:
-            stream.peek()  # raises if it is damage, and not an empty file, that left nothing
-        if not replay.head.startswith(COMPRESSED):
-            return replay.head, stream
-        file = _decompressing(replay.head, stream)
+        head, blocks = _with_head(blocks)
+        stream = io.BufferedReader(Stream(blocks), BUFFER_BYTES)
+        if not head.startswith(COMPRESSED):
+            return head, stream
+        blocks = _decompressing(head, stream)
     raise Damage(f"it is compressed more than {limits.NESTING} times over")
 
 
-def _decompressing(head: bytes, stream: IO[bytes]) -> Any:
-    if head.startswith(GZIP):
-        import gzip
+def decompressed(stream: io.BufferedReader, new_decompressor: Callable[[], Any], step: int = 16384) -> Iterator[bytes]:
+    """The content of compressed members laid end to end. It is fed in small steps, so that no block can be huge.
 
-        return gzip.open(stream)
+    gzip's own reader would give a member's content before checking it, and zstandard's does not notice a cut.
+    """
+    data = stream.read1(step)
+    while data:
+        decompressor = new_decompressor()
+        yield decompressor.decompress(data)
+        while not decompressor.eof:
+            if not (data := stream.read1(step)):
+                raise Damage(CUT_OFF)
+            yield decompressor.decompress(data)
+        data = decompressor.unused_data.lstrip(PADDING)
+        while not data and (more := stream.read1(step)):
+            data = more.lstrip(PADDING)
+
+
+def _blocks(file: Any) -> Iterator[bytes]:
+    return iter(partial(file.read1, BLOCK_BYTES), b"")
+
+
+def _with_head(blocks: Iterator[bytes]) -> tuple[bytes, Iterator[bytes]]:
+    """The first bytes, and all the blocks again. Damage is put off until the bytes before it have been read."""
+    start = b""
+    try:
+        with as_damage():
+            while len(start) < HEAD_BYTES and (block := next(blocks, None)) is not None:
+                start += block
+    except Damage as damage:
+        if not start:
+            raise
+        blocks = _raising(damage)
+    return start[:HEAD_BYTES], chain([start], blocks)
+
+
+def _raising(damage: Damage) -> Iterator[bytes]:
+    yield b""
+    raise damage
+
+
+def _decompressing(head: bytes, stream: io.BufferedReader) -> Iterator[bytes]:
+    if head.startswith(GZIP):
+        return decompressed(stream, partial(zlib.decompressobj, GZIP_FRAMING))
     if head.startswith(ZSTD):
         import zstandard
 
-        return zstandard.ZstdDecompressor().stream_reader(stream, read_across_frames=True)
+        return decompressed(stream, zstandard.ZstdDecompressor().decompressobj, step=1024)
     if head.startswith(XZ):
         import lzma
 
-        return lzma.open(stream)
+        return _blocks(lzma.LZMAFile(stream))
 
     import bz2
 
-    return bz2.open(stream)
+    return _blocks(bz2.BZ2File(stream))
 
 
 def read_up_to(stream: IO[bytes], size: int) -> bytes:

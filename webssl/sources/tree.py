@@ -86,6 +86,8 @@ def _local_name(url: str, entry: Entry) -> Iterator[Redirect]:
     if file != "index.html" and not url.endswith(f"/{file}"):
         for link in _redirect(url, "./" + file.replace("?", "%3F")):
             yield Redirect(link.target, url)
+            if "?" in url and "?" not in file:  # HTTrack keeps the query in its links, after the new name
+                yield Redirect(link.target + url[url.index("?") :], url)
 
 
 def _redirect(source: str, href: str) -> Iterator[Redirect]:

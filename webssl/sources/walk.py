@@ -83,6 +83,8 @@ def _read_archive(kind: Format, stream: IO[bytes], entry: Entry, name: str, dept
 
     if depth > limits.NESTING:
         raise Damage(f"it lies inside {limits.NESTING} other archives, which is past the limit")
+    if kind is Format.ZIP and entry.on_disk and not _begins_as_zip(entry.on_disk):
+        entry = entry._replace(on_disk=None)  # it is compressed once more
     with _on_disk(entry, stream) as path:
         tree = Tree(name, partial(zip_entries if kind is Format.ZIP else tar_entries, path), depth)
         yield from _read_tree(tree, tree.entries(log), log)
@@ -118,5 +120,11 @@ def _on_disk(entry: Entry, stream: IO[bytes]) -> Iterator[str]:
 def _copy(stream: IO[bytes], path: str) -> None:
     with as_damage(), open(path, "wb") as copy:
         while block := stream.read(BLOCK_BYTES):
-            if copy.write(block) and copy.tell() > limits.INNER_ARCHIVE_BYTES:
+            copy.write(block)
+            if copy.tell() > limits.INNER_ARCHIVE_BYTES:
                 raise Damage("it is too large to be read from a pipe or another archive, unless unpacked first")
+
+
+def _begins_as_zip(path: str) -> bool:
+    with open(path, "rb") as file:
+        return file.read(2) == b"PK"

@@ -1,5 +1,6 @@
 """WARC files (ISO 28500), and the capture that a WARC or an ARC record holds."""
 
+import io
 from collections.abc import Iterator
 from typing import IO
 
@@ -16,17 +17,51 @@ from webssl.sources.responses import (
     redirect_in,
     why_no_page,
 )
-from webssl.sources.streams import CUT_OFF, Damage, discard, read_exactly
+from webssl.sources.streams import CUT_OFF, Damage, as_damage, discard, read_exactly
 
 # Crawlers file their own logs and screenshots as resources under these schemes.
 CRAWLER_SCHEMES = ("metadata:", "urn:", "dns:")
+SEGMENTS_BYTES = limits.HEADER_BYTES + limits.PAGE_BYTES
+WRONG_LENGTH = "a record is not as long as its header says"
 
 
 def read_warc(stream: IO[bytes], log: SkipLog) -> Iterator[Item]:
+    segments = _Segments()
     while line := next_line(stream):
         if not line.startswith(b"WARC/"):
-            raise Damage(CUT_OFF if b"WARC/".startswith(line) else "a record is not as long as its header says")
-        yield from _read_record(stream, _read_header(stream), log)
+            raise Damage(CUT_OFF if b"WARC/".startswith(line) else WRONG_LENGTH)
+        fields = _read_header(stream)
+        length = record_length(fields.get("content-length", "missing"))
+        if "warc-segment-number" in fields:
+            yield from segments.add(fields, _read_start(stream, length, SEGMENTS_BYTES), log)
+        else:
+            yield from _read_record(stream, fields, length, log)
+    segments.abandon(log)
+
+
+class _Segments:
+    """A record that was written in several, put together again."""
+
+    def __init__(self) -> None:
+        self._fields: dict[str, str] = {}
+        self._block = bytearray()
+
+    def add(self, fields: dict[str, str], block: bytes, log: SkipLog) -> Iterator[Item]:
+        if fields["warc-segment-number"] == "1":
+            self.abandon(log)
+            self._fields = fields
+        elif fields.get("warc-segment-origin-id") != self._fields.get("warc-record-id", ""):
+            log.skip("continuation records")
+            return
+        self._block += block[: SEGMENTS_BYTES - len(self._block)]
+        if "warc-segment-total-length" in fields:
+            yield from _read_record(io.BytesIO(self._block), self._fields, len(self._block), log)
+            self._fields, self._block = {}, bytearray()
+
+    def abandon(self, log: SkipLog) -> None:
+        if self._fields:
+            log.skip("records that go on in another file", _target(self._fields))
+        self._fields, self._block = {}, bytearray()
 
 
 def next_line(stream: IO[bytes]) -> bytes:
@@ -80,21 +115,31 @@ def _read_header(stream: IO[bytes]) -> dict[str, str]:
     return header_fields(bytes(block))
 
 
-def _read_record(stream: IO[bytes], fields: dict[str, str], log: SkipLog) -> Iterator[Item]:
-    length = record_length(fields.get("content-length", "missing"))
+def _read_record(stream: IO[bytes], fields: dict[str, str], length: int, log: SkipLog) -> Iterator[Item]:
     kind = fields.get("warc-type", "untyped").lower()
     url = _target(fields)
     if kind in ("response", "resource") and url and not url.startswith(CRAWLER_SCHEMES):
         yield from read_capture(stream, url, length, fields.get("content-type", ""), log)
         return
-    start = read_exactly(stream, min(length, limits.HEADER_BYTES))
-    discard(stream, length - len(start))
+    start = _read_start(stream, length, limits.HEADER_BYTES)
     log.skip(f"{kind[:20]} records")
     # Redirects all have the same empty body, so crawlers that avoid duplicates store most as revisits.
     if kind == "revisit" and (head := http_head(start)):
         yield from redirect_in(url, head)
 
 
+def _read_start(stream: IO[bytes], length: int, kept: int) -> bytes:
+    """Consume a block, and give its first bytes."""
+    start = read_exactly(stream, min(length, kept))
+    discard(stream, length - len(start))
+    return start
+
+
 def _target(fields: dict[str, str]) -> str:
     url = fields.get("warc-target-uri", "")
+    if url.startswith("=?"):  # the standard allows the encoded words of email
+        from email.header import decode_header, make_header
+
+        with as_damage():
+            url = str(make_header(decode_header(url))).encode(errors="replace").decode()
     return url[1:-1] if url.startswith("<") and url.endswith(">") else url

@@ -3,26 +3,49 @@
 import zipfile
 from collections.abc import Iterator
 from functools import partial
+from typing import IO
 
 from webssl.records import SkipLog
+from webssl.sources import limits
+from webssl.sources.cut_zip import cut_zip_entries
 from webssl.sources.folder import Entry
 from webssl.sources.streams import Damage, as_damage
 
+ENCRYPTED, UTF8_NAME = 0x1, 0x800
+UNBOUNDED_METHODS = (zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA)  # zipfile decompresses these with no limit on a read
+
 
 def zip_entries(path: str, log: SkipLog) -> Iterator[Entry]:
-    with as_damage(), _opened(path) as archive:
-        members = [member for member in archive.infolist() if not member.filename.endswith("/")]
-        if _is_wacz(path, archive):
-            members = _warcs(members)
-        for member in members:
-            yield Entry(member.filename.replace("\\", "/"), partial(archive.open, member))
+    with as_damage():
+        try:
+            archive = zipfile.ZipFile(path)
+        except zipfile.BadZipFile as error:
+            yield from cut_zip_entries(path)
+            raise Damage("it is cut off, or its list of members is corrupt") from error
+        with archive:
+            yield from _entries(path, archive)
 
 
-def _opened(path: str) -> zipfile.ZipFile:
+def _entries(path: str, archive: zipfile.ZipFile) -> Iterator[Entry]:
+    members = [member for member in archive.infolist() if not member.filename.endswith("/")]
+    for member in _warcs(members) if _is_wacz(path, archive) else members:
+        yield Entry(_name(member).replace("\\", "/"), partial(_open, archive, member))
+
+
+def _name(member: zipfile.ZipInfo) -> str:
+    """macOS and Info-ZIP write names in UTF-8 without saying so, and zipfile then takes them for code page 437."""
     try:
-        return zipfile.ZipFile(path)
-    except zipfile.BadZipFile as error:
-        raise Damage("it is cut off, or its list of members is corrupt") from error
+        return member.filename if member.flag_bits & UTF8_NAME else member.filename.encode("cp437").decode()
+    except UnicodeError:
+        return member.filename
+
+
+def _open(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> IO[bytes]:
+    if member.flag_bits & ENCRYPTED:
+        raise Damage("it has a password")
+    if member.compress_type in UNBOUNDED_METHODS and member.file_size > limits.PAGE_BYTES:
+        raise Damage("it is too large to be read from a zip with bzip2 or LZMA compression")
+    return archive.open(member)
 
 
 def _is_wacz(path: str, archive: zipfile.ZipFile) -> bool:
