@@ -30,7 +30,7 @@ from webssl.learn.em import EMNaiveBayes
 from webssl.learn.frozen import Matrix
 from webssl.learn.views import TwoViewClassifier, class_quotas
 
-NAMED_LEARNERS = {"nb": MultinomialNB(alpha=0.1), "em": EMNaiveBayes()}
+NAMED_LEARNERS = {"nb": MultinomialNB(alpha=0.03), "em": EMNaiveBayes()}
 
 
 class SSLCA(TwoViewClassifier):
