@@ -126,8 +126,8 @@ def test_a_plain_folder_names_pages_by_path_and_reads_the_crawls_in_it(tmp_path,
     [response(b"", content_type="text/html; charset=koi8-r"), b"Date: Mon\nContent-type: text/html;charset=koi8-r\n"],
 )
 def test_saved_http_headers_are_not_part_of_the_page(tmp_path, headers):
-    [page], _ = read_bytes(tmp_path, headers + html("A"))
-    assert (page.html, page.charset) == (html("A"), "koi8-r")
+    [page], _ = read_bytes(tmp_path, headers + b"<h1>A")
+    assert (page.html, page.charset) == (b"<h1>A", "koi8-r")
 
 
 def test_text_that_only_looks_like_a_header_is_kept(tmp_path):

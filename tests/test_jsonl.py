@@ -27,6 +27,8 @@ SAVED = {
     "blank lines": ("\n" + "\n \n".join(LINES)).encode(),
     "Scrapy's array": ("[\n" + ",\n".join(LINES) + "\n]").encode(),
     "array on one line": json.dumps(RECORDS).encode(),
+    "indented array": json.dumps([one | {"more": {"a": [{}]}} for one in RECORDS], indent=2).encode("utf-16"),
+    "indented objects": "\n".join(json.dumps(one, indent="\t") for one in RECORDS).encode(),
     "capital keys": CLEAN.replace('"url"', '"URL"').encode(),
     "NaN": CLEAN.replace("200", "NaN").encode(),
 }
@@ -37,7 +39,7 @@ def test_each_way_of_saving_gives_the_same_pages(tmp_path, form):
     pages, log = read_bytes(tmp_path, SAVED[form])
     assert pages == PAGES
     assert not log.lines()
-    assert is_plain_jsonl(tmp_path / "crawl") == (form not in ("gzip", "PowerShell"))
+    assert is_plain_jsonl(tmp_path / "crawl") == (form not in ("gzip", "PowerShell") and "indented" not in form)
 
 
 def test_bad_lines_are_named_and_the_rest_are_read(tmp_path):

@@ -7,7 +7,7 @@ from crawls import html, read, write
 from webssl import read_labels
 from webssl.errors import LabelsError
 from webssl.sources.label_table import read_tables
-from webssl.sources.labels import LabelRow, describe_unmatched, match_labels, read_label_rows
+from webssl.sources.labels import LabelRow, describe_unmatched, label_folders, match_labels, read_label_rows
 from webssl.tables import write_table
 
 A, B, C = "http://a.example/café", "http://a.example/b?x=1", "http://a.example/c"
@@ -78,13 +78,14 @@ def test_numbers_in_a_workbook_are_classes_as_shown(tmp_path):
         (CLEAN + ",other\n", "line 5: .* no URL"),
         (CLEAN + f"{A},2,other\n", "line 5: has more cells"),
         (CLEAN.replace(",other", ',"other'), "line 3: a quotation mark"),
+        (CLEAN.replace(",course", ',"course'), "line 2: a quotation mark"),
         (f"{A},course,Title\n{B},other,Title\n", "cannot tell which columns"),
         (f"url\n{A}\n", "cannot tell which columns"),
         (f"url,label,label\n{A},course,other\n", "two columns are named label"),
         (b"\xd0\xcf\x11\xe0" + bytes(100), "old .xls"),
         (SAVED["workbook"][:500], "Save it as CSV"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_an_ambiguous_file_is_refused_with_its_cause(tmp_path, content, message):
     with pytest.raises(LabelsError, match=message):
@@ -163,3 +164,5 @@ def test_class_folders_match_their_pages_however_the_source_is_spelt(tmp_path, m
             html("D"): None,
         }
         assert not unmatched
+        assert label_folders(["crawl/sorted"], [source]) == []
+    assert label_folders(["crawl/sorted", "labels.csv"], ["crawl.warc"]) == ["crawl/sorted"]

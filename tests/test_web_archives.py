@@ -3,6 +3,7 @@ import gzip
 import lzma
 import zipfile
 import zlib
+from types import SimpleNamespace
 
 import brotlicffi
 import pytest
@@ -159,6 +160,19 @@ def test_a_cut_off_wacz_gives_the_pages_before_the_cut(tmp_path, compression):
     pages, log = read_bytes(tmp_path, whole[: whole.index(b"archive/b.warc") + 60], "cut.wacz")
     assert urls(pages) == URLS[:2]
     assert "cut.wacz: it is cut off" in log.damage[-1]
+
+
+@pytest.mark.parametrize("compression", [zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED])
+def test_so_does_one_that_was_written_to_a_pipe_and_has_no_sizes(tmp_path, compression):
+    blocks = []
+    pipe = SimpleNamespace(write=lambda block: blocks.append(bytes(block)) or len(block), flush=lambda: None)
+    with zipfile.ZipFile(pipe, "w", compression) as archive:
+        for number, content in enumerate(RECORDS):
+            archive.writestr(f"archive/{number}.warc", content)
+    whole = b"".join(blocks)
+    pages, log = read_bytes(tmp_path, whole[: whole.index(b"archive/2.warc") + 60], "cut.wacz")
+    assert urls(pages) == URLS[:2]
+    assert not any("0.warc" in line for line in log.damage)
 
 
 def test_a_record_that_fails_its_checksum_is_not_a_page(tmp_path):

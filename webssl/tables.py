@@ -142,6 +142,8 @@ def _show(columns: Sequence[str], rows: Iterable[Row]) -> None:
     console = Console()
     for group in _groups(rows, ROWS_A_SCREEN):
         table = Table(*(Column(name, overflow="fold") for name in columns), box=box.SIMPLE_HEAD, show_edge=False)
+        if columns[0] == "url":  # a URL on one line can be copied
+            table.columns[0].width = min(max(len(row[0]) for row in group), console.width // 2)
         for row in group:
             table.add_row(*(Text(_shown_cell(column, cell)) for column, cell in zip(columns, row, strict=True)))
         console.print(table)

@@ -24,6 +24,8 @@ OTHER_TEXT_NAME = re.compile(r"\.(css|[cm]?js|map|json|txt|log|md|rst|[ct]sv|py|
 
 WARC = re.compile(rb"\s*WARC/\d")
 JSON_START = re.compile(rb'[\s\[]*\{\s*"')
+INDENTED_JSON = re.compile(rb'[\s\[]*\{[ \r]*\n\s*"')
+SAVED_AS_HTML = re.compile(rb"(HTTP/.*\n)?([\w -]+:.*\n)*?content-type: *text/html", re.I)
 DOCUMENT_TAG = re.compile(rb"<(!doctype\s+html|html|head|body)[\s>]", re.I)
 FRAGMENT_TAG = re.compile(
     rb"<(title|meta|link|script|style|frameset|div|span|p|a|b|i|br|hr|img|h[1-6]|table|[uod]l|form|pre|font|center"
@@ -60,7 +62,13 @@ def format_of(head: bytes, name: str) -> Format:
         return Format.OTHER if head.startswith(BINARY) else Format.HTML
     if JSONL_NAME.search(name):
         return Format.JSONL
+    if SAVED_AS_HTML.match(head):
+        return Format.HTML
     return Format.HTML if looks_like_html(head, name) else Format.OTHER
+
+
+def is_indented_json(head: bytes) -> bool:
+    return bool(INDENTED_JSON.match(_ascii_view(head)))
 
 
 def looks_like_html(head: bytes, name: str = "") -> bool:

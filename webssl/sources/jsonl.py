@@ -8,7 +8,7 @@ import orjson
 
 from webssl.records import Page, SkipLog
 from webssl.sources import limits
-from webssl.sources.formats import UTF16_MARKS
+from webssl.sources.formats import UTF16_MARKS, is_indented_json
 from webssl.sources.responses import text_without_headers
 from webssl.sources.streams import BLOCK_BYTES, as_text
 
@@ -20,8 +20,10 @@ BAD_ANCHORS = 'lines whose "anchors" is not a list of strings'
 def read_jsonl(head: bytes, stream: IO[bytes], name: str, log: SkipLog) -> Iterator[Page]:
     if head.startswith(UTF16_MARKS):  # what Windows PowerShell makes of redirected output
         text = io.TextIOWrapper(stream, "utf-16", errors="replace")
-        return read_lines((line.encode() for line in _bounded_lines(text, "\n")), name, 1, log)
-    return read_lines(_bounded_lines(stream, b"\n"), name, 1, log)
+        lines: Iterator[bytes] = (line.encode() for line in _bounded_lines(text, "\n"))
+    else:
+        lines = _bounded_lines(stream, b"\n")
+    return read_lines(_one_object_a_line(lines) if is_indented_json(head) else lines, name, 1, log)
 
 
 def read_lines(lines: Iterable[bytes], name: str, first_line: int, log: SkipLog) -> Iterator[Page]:
@@ -45,6 +47,23 @@ def _bounded_lines(stream: IO[Any], newline: Any) -> Iterator[Any]:
         while len(line) > limits.LINE_BYTES and rest and not rest.endswith(newline):
             rest = stream.readline(BLOCK_BYTES)
         yield line
+
+
+def _one_object_a_line(lines: Iterable[bytes]) -> Iterator[bytes]:
+    """Indented JSON with each object moved to its last line, which is the brace in line with its first."""
+    start = bytearray()
+    closing = b""
+    for line in lines:
+        if not start and line.rstrip().endswith(b"{"):
+            closing = line[: len(line) - len(line.lstrip())] + b"}"
+        if len(start) <= limits.LINE_BYTES and (start or line.rstrip().endswith(b"{")):
+            start += line.strip()
+        if start and not line.startswith(closing):
+            yield b""
+        else:
+            yield bytes(start) or line
+            start.clear()
+    yield bytes(start)
 
 
 def _records(line: bytes) -> list[Any]:

@@ -81,7 +81,7 @@ def _read_bytes(path: Path) -> bytes:
 
 
 def _text_table(data: bytes, name: str) -> LabelTable:
-    text, encoding = as_text(data) if data else ("", "utf-8")
+    text, encoding = as_text(data)
     if "\0" in text.rstrip("\0"):
         raise LabelsError(f"{name}: is not a table of text. Save the labels as CSV or .xlsx.")
     tables = []
@@ -92,8 +92,7 @@ def _text_table(data: bytes, name: str) -> LabelTable:
     table = table or _without_header(tables)
     if table.rows and table.rows[-1] and table.rows[-1][-1].endswith(END):
         raise LabelsError(f"{name} line {table.lines[-1]}: a quotation mark is never closed. Close it or remove it.")
-    marked = "utf-8-sig" if data.startswith(b"\xef\xbb\xbf") else encoding
-    return replace(table, encoding=marked, newline="\r\n" if "\r\n" in text else "\n")
+    return replace(table, encoding=encoding, newline="\r\n" if "\r\n" in text else "\n")
 
 
 def _split(text: str, name: str, delimiter: str) -> LabelTable:

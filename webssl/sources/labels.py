@@ -46,14 +46,16 @@ def read_label_rows(paths: Iterable[LabelsPath]) -> list[LabelRow]:
     return [row._replace(label=spellings[row.label]) for row in rows]
 
 
-def label_folders(paths: Iterable[LabelsPath]) -> list[str]:
-    """The labels that are folders, and so sources of pages too."""
-    return [os.fspath(path) for path in paths if os.path.isdir(path)]
+def label_folders(paths: Iterable[LabelsPath], sources: Iterable[LabelsPath] = ()) -> list[str]:
+    """The labels that are folders, and so sources of pages too, unless one of `sources` holds them already."""
+    read = [Path(source).resolve() for source in sources if os.path.isdir(source)]
+    folders = [os.fspath(path) for path in paths if os.path.isdir(path)]
+    return [folder for folder in folders if not any(map(Path(folder).resolve().is_relative_to, read))]
 
 
 def class_key(label: str) -> str:
     """What the spellings of one class have in common."""
-    return _tidy(label).casefold()
+    return unicodedata.normalize("NFKC", _tidy(label)).casefold()
 
 
 def _tidy(label: str) -> str:
@@ -81,16 +83,24 @@ def _table_rows(table: LabelTable) -> Iterator[LabelRow]:
         url, label = cell(cells, table.url_column), cell(cells, table.label_column)
         if not label or (url.lower(), label.lower()) == names:  # files joined end to end repeat their header
             continue
-        if not url:
-            raise LabelsError(f"{table.name} line {line}: the label {label!r} has no URL. Add it, or remove the row.")
-        if table.delimiter and len(header) > 1 and any(text.strip() for text in cells[len(header) :]):
-            raise LabelsError(
-                f"{table.name} line {line}: has more cells than the header. "
-                f"Name every column, and put quotation marks round a cell that holds {table.delimiter!r}."
-            )
+        if fault := _fault(table, header, cells, url, label):
+            raise LabelsError(f"{table.name} line {line}: {fault}")
         if table.delimiter:
             url, label = unescaped(url), unescaped(label)
         yield LabelRow(url, label, table.name, line)
+
+
+def _fault(table: LabelTable, header: list[str], cells: list[str], url: str, label: str) -> str | None:
+    """What is wrong with a labelled row, and the remedy."""
+    if not url:
+        return f"the label {label!r} has no URL. Add it, or remove the row."
+    if table.delimiter is None:
+        return None
+    if "\n" in url or ("\n" in label and table.delimiter in label):
+        return "a quotation mark is not closed on its line. Close it or remove it."
+    if len(header) > 1 and any(text.strip() for text in cells[len(header) :]):
+        return f"has more cells than the header. Name every column, and quote a cell that holds {table.delimiter!r}."
+    return None
 
 
 def _folder_rows(folder: str) -> Iterator[LabelRow]:
@@ -102,5 +112,5 @@ def _folder_rows(folder: str) -> Iterator[LabelRow]:
         raise LabelsError(f"{folder}: has no subfolders. Put the pages of each class in a subfolder named for it.")
     for name in classes:
         # What is skipped here is reported when the folder is read as a source.
-        pages = [item for item in read_folder(folder, SkipLog(), name) if isinstance(item, Page)]
+        pages = (item for item in read_folder(folder, SkipLog(), name) if isinstance(item, Page))
         yield from (LabelRow(page.url, shown_name(name), page.path or shown_name(folder), 0) for page in pages)

@@ -9,7 +9,7 @@ from webssl.errors import SourceError
 from webssl.records import Page, SkipLog
 from webssl.sources.corpora import corpus_files, corpus_names, load_corpus
 from webssl.sources.folder import Entry, folder_files
-from webssl.sources.formats import UTF16_MARKS, Format, format_of
+from webssl.sources.formats import UTF16_MARKS, Format, format_of, is_indented_json
 from webssl.sources.items import Item, Redirect, with_redirects
 from webssl.sources.streams import COMPRESSED, HEAD_BYTES
 from webssl.sources.walk import read_file, read_folder
@@ -65,7 +65,8 @@ def is_corpus(source: Source) -> bool:
 
 def check_sources(sources: Iterable[Source]) -> None:
     """Refuse a source that is not there, before any other is read."""
-    for name in map(os.fspath, sources):
+    for source in sources:
+        name = os.fspath(source)
         if name == STANDARD_INPUT or is_corpus(name):
             continue
         if name.startswith(("http://", "https://")) and not os.path.exists(name):
@@ -98,7 +99,10 @@ def is_plain_jsonl(source: Source) -> bool:
         return False
     with open(name, "rb") as file:
         head = file.read(HEAD_BYTES)
-    return not head.startswith(COMPRESSED + UTF16_MARKS) and format_of(head, name) is Format.JSONL
+    return (
+        not (head.startswith(COMPRESSED + UTF16_MARKS) or is_indented_json(head))
+        and format_of(head, name) is Format.JSONL
+    )
 
 
 def _unique_pages(sources: list[Source], log: SkipLog | None) -> Iterator[Page]:

@@ -2,6 +2,7 @@
 
 import io
 import warnings
+from itertools import islice
 from typing import Any
 
 from webssl.errors import LabelsError
@@ -10,7 +11,9 @@ from webssl.sources.streams import Damage, as_damage, as_text
 
 Sheet = tuple[str, list[list[str]]]
 
+LEAST_ROW_BYTES = 20  # Parquet stores a repeated value only once
 COLUMNS = 256
+SHEET_ROWS = 1_048_576  # all that a sheet can hold, whatever row numbers a file claims
 
 
 def read_sheets(data: bytes, name: str) -> list[Sheet]:
@@ -33,17 +36,21 @@ def _workbook(data: bytes, name: str) -> list[Sheet]:
 
     import openpyxl
 
-    if sum(member.file_size for member in zipfile.ZipFile(io.BytesIO(data)).infolist()) > limits.LABELS_BYTES:
-        raise Damage(f"it unpacks to more than {limits.LABELS_BYTES // limits.MEGABYTE} MB")
+    _check_size(sum(member.file_size for member in zipfile.ZipFile(io.BytesIO(data)).infolist()))
     with warnings.catch_warnings(action="ignore"):  # openpyxl warns of styles and drop-down lists that it leaves out
         book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
         sheets = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"] or [book.worksheets[0]]
         return [(f"{name} [{sheet.title}]" if len(sheets) > 1 else name, _sheet_rows(sheet)) for sheet in sheets]
 
 
+def _check_size(size: int) -> None:
+    if size > limits.LABELS_BYTES:
+        raise Damage(f"it unpacks to more than {limits.LABELS_BYTES // limits.MEGABYTE} MB")
+
+
 def _sheet_rows(sheet: Any) -> list[list[str]]:
     sheet.reset_dimensions()  # some programs record a wrong size, which would hide rows
-    return [[_shown(cell) for cell in row[:COLUMNS]] for row in sheet.iter_rows()]
+    return [[_shown(cell) for cell in row[:COLUMNS]] for row in islice(sheet.iter_rows(), SHEET_ROWS)]
 
 
 def _shown(cell: Any) -> str:
@@ -63,7 +70,10 @@ def _text(value: Any) -> str:
 def _parquet_records(data: bytes) -> list[dict[str, Any]]:
     from pyarrow import parquet
 
-    return parquet.ParquetFile(io.BytesIO(data)).read(use_threads=False).to_pylist()
+    file = parquet.ParquetFile(io.BytesIO(data))
+    groups = map(file.metadata.row_group, range(file.num_row_groups))
+    _check_size(sum(max(group.total_byte_size, group.num_rows * LEAST_ROW_BYTES) for group in groups))
+    return file.read(use_threads=False).to_pylist()
 
 
 def _json_records(data: bytes) -> list[dict[str, Any]]:

@@ -1,5 +1,6 @@
 """Byte streams: a look at how one begins, decompression, and what a damaged one raises."""
 
+import codecs
 import io
 import zlib
 from collections.abc import Callable, Iterator
@@ -18,6 +19,7 @@ BZIP2 = tuple(b"BZh%d1AY&SY" % level for level in range(1, 10))
 COMPRESSED = (GZIP, ZSTD, XZ, *BZIP2)
 GZIP_FRAMING = 16 + zlib.MAX_WBITS
 PADDING = b"\0\r\n"
+BYTE_ORDER_MARKS = {codecs.BOM_UTF8: "utf-8-sig", codecs.BOM_UTF16_LE: "utf-16", codecs.BOM_UTF16_BE: "utf-16"}
 CUT_OFF = "it is cut off"
 
 
@@ -59,7 +61,7 @@ class Stream(io.RawIOBase):
         return size
 
 
-def unpacked(file: Any) -> tuple[bytes, io.BufferedReader]:
+def unpacked(file: Any) -> tuple[bytes, "io.BufferedReader[Stream]"]:
     """The first bytes of a file's content, and the whole content as a stream, both free of any compression."""
     blocks = _blocks(file)
     for _ in range(limits.NESTING + 1):
@@ -71,7 +73,7 @@ def unpacked(file: Any) -> tuple[bytes, io.BufferedReader]:
     raise Damage(f"it is compressed more than {limits.NESTING} times over")
 
 
-def decompressed(stream: io.BufferedReader, new_decompressor: Callable[[], Any], step: int = 16384) -> Iterator[bytes]:
+def decompressed(stream: io.BufferedIOBase, new_decompressor: Callable[[], Any], step: int = 16384) -> Iterator[bytes]:
     """The content of compressed members laid end to end. It is fed in small steps, so that no block can be huge.
 
     gzip's own reader would give a member's content before checking it, and zstandard's does not notice a cut.
@@ -112,7 +114,7 @@ def _raising(damage: Damage) -> Iterator[bytes]:
     raise damage
 
 
-def _decompressing(head: bytes, stream: io.BufferedReader) -> Iterator[bytes]:
+def _decompressing(head: bytes, stream: "io.BufferedReader[Stream]") -> Iterator[bytes]:
     if head.startswith(GZIP):
         return decompressed(stream, partial(zlib.decompressobj, GZIP_FRAMING))
     if head.startswith(ZSTD):
@@ -152,7 +154,8 @@ def discard(stream: IO[bytes], size: int) -> None:
 
 def as_text(data: bytes) -> tuple[str, str]:
     """A file that an editor or a spreadsheet saved, as text, and the name of its encoding."""
-    from bs4.dammit import UnicodeDammit
-
-    decoded = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"])
-    return decoded.unicode_markup or "", decoded.original_encoding or "utf-8"
+    marked = next((name for mark, name in BYTE_ORDER_MARKS.items() if data.startswith(mark)), None)
+    try:
+        return data.decode(marked or "utf-8"), marked or "utf-8"
+    except UnicodeDecodeError:
+        return data.decode(marked or "windows-1252", "replace"), marked or "windows-1252"

@@ -64,6 +64,7 @@ def tar_entries(path: str, log: SkipLog) -> Iterator[Entry]:
         stream: Any = _Forward(unpacked(file)[1])
         archive = tarfile.TarFile(fileobj=stream)
         while member := archive.next():
+            archive.members.clear()  # type: ignore[attr-defined]  # tarfile would keep every header it has met
             if member.isreg() and not member.issparse():
                 yield Entry(member.name, partial(_Member, stream, member.size))  # type: ignore[arg-type]
             elif not member.isdir():

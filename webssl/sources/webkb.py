@@ -16,7 +16,7 @@ def read_universities(archive: Path) -> list[tuple[Page, str]]:
 
 def read_course(archive: Path) -> list[tuple[Page, str]]:
     """The pages of `fulltext/CLASS/NAME` with their classes. Their anchors are the lines of `inlinks/CLASS/NAME`."""
-    files = [(*folders[-2:], url, data) for folders, url, data in _files(archive) if len(folders) > 1]
+    files = [(folders[-2], folders[-1], url, data) for folders, url, data in _files(archive) if len(folders) > 1]
     links = {url: _lines(data) for view, _, url, data in files if view == "inlinks"}
     return [(_page(url, data, links.get(url, ())), label) for view, label, url, data in files if view == "fulltext"]
 
