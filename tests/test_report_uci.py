@@ -1,6 +1,7 @@
 """webssl report uci: its protocol, its sums against pandas, and the paper's figures."""
 
 import json
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -163,3 +164,10 @@ def test_an_unknown_data_set_is_one_line(webssl, tmp_path):
     assert done.returncode != 0
     assert "There is no data set 'iris'. Choose among australian," in done.stderr
     assert not (tmp_path / "out").exists()
+
+
+def test_the_manual_shows_todays_figures(data, tmp_path):
+    uci.run(tmp_path, uci.plan(datasets="vote", learners="tree,nb", rates="80"), jobs=1)
+    rows = {line for line in (tmp_path / "uci.md").read_text("utf-8").splitlines() if line.startswith("| vote |")}
+    assert len(rows) == 2
+    assert rows <= set((Path(__file__).parents[1] / "docs" / "paper.md").read_text("utf-8").splitlines())

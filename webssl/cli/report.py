@@ -6,13 +6,12 @@ from typing import Annotated
 import typer
 
 from webssl.cli.console import progress
+from webssl.cli.options import Jobs, Seed
 
 app = typer.Typer(help="Repeat an experiment, and write it as Markdown, HTML and CSV.", no_args_is_help=True)
 
 Folder = Annotated[Path, typer.Option("--output", "-o", metavar="DIR", help="The folder to write the report into.")]
 Runs = Annotated[int, typer.Option(min=1, help="How many random splits to average.")]
-Seed = Annotated[int, typer.Option(min=0, max=2**31 - 1, help="The same seed gives the same figures.")]
-Jobs = Annotated[int | None, typer.Option(min=1, help="How many processes to use.", show_default="all cores")]
 
 
 def _some(what: str) -> typer.models.OptionInfo:
