@@ -120,6 +120,7 @@ PAGES = [
         ("HTTP://WWW.A.EXAMPLE/people/index.html#top", 0),
         ("a.example/people/", 0),
         ("a.example/café", 1),
+        ("http://a.example/cafe\u0301", 1),
         ("http://a.example/twin", 2),
         ("https://a.example/twin#top", 3),
         ("index.html", 4),
