@@ -56,6 +56,10 @@ def pack_links(links: Links) -> str:
     return orjson.dumps({key: "\n".join(texts) for key, texts in links.items()}).decode()
 
 
+def unpack_links(packed: str) -> Links:
+    return {key: texts.split("\n") for key, texts in orjson.loads(packed).items()}
+
+
 class LinkIndex:
     """Add pages, links and redirects; `join`; then ask for `anchors`."""
 
