@@ -1,0 +1,94 @@
+"""webssl evaluate: score a model against labels that it has not learnt from."""
+
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from webssl.cli.console import say, tell
+from webssl.cli.options import Jobs, Labels, ModelFile, OptionalSources
+from webssl.errors import LabelsError, OutputError, WebsslError
+
+if TYPE_CHECKING:
+    from webssl.report.evaluation import Evaluation
+    from webssl.report.evaluation_tables import Table
+    from webssl.sources.matching import LabelRow
+
+Report = Annotated[Path | None, typer.Option("--output", "-o", metavar="FILE", help="Also write an .html report.")]
+ERRORS_SHOWN = 10
+
+
+def evaluate(
+    model: ModelFile, sources: OptionalSources = None, labels: Labels = None, jobs: Jobs = None, output: Report = None
+) -> None:
+    """Score a model on labelled pages: by class, by confidence, and its worst errors.
+
+    Pages whose labels trained the model are left out. A named corpus needs no --labels.
+    """
+    from webssl.cli.inputs import protect_inputs, reading
+    from webssl.model.classifier import PageClassifier
+    from webssl.report import evaluation
+    from webssl.sources.labels import label_folders, read_label_rows
+
+    _check_report_path(output)
+    protect_inputs(output, model, *sources or [], *labels or [])
+    classifier = PageClassifier.load(model)
+    sources = (sources or []) + label_folders(labels or [])
+    if not sources:
+        raise WebsslError(f"No pages were given. Name the crawl: webssl evaluate {model} CRAWL --labels FILE")
+    rows = read_label_rows(labels) if labels else _corpus_labels(sources)
+    with reading(sources, jobs, cached=True) as crawl:
+        result = evaluation.evaluate(classifier, crawl, rows)
+    if output:
+        from webssl.report.evaluation_report import evaluation_report
+
+        evaluation_report(result, f"Evaluation of {model.name}").write_html(output)
+    for line in _lines(result):
+        tell(line)
+    if output:
+        say(f"Wrote {output}")
+
+
+def _check_report_path(output: Path | None) -> None:
+    from webssl.files import check_writable
+
+    if output:
+        check_writable(output)
+        if output.suffix.lower() not in (".html", ".htm"):
+            raise OutputError(f"{output}: the report is a web page. End its name in .html.")
+
+
+def _corpus_labels(sources: list[str]) -> list["LabelRow"]:
+    from webssl.sources.corpora import load_corpus
+    from webssl.sources.matching import LabelRow
+    from webssl.sources.read import check_sources, is_corpus
+
+    check_sources(sources)
+    for name in sources:
+        if not is_corpus(name):
+            raise LabelsError(
+                f"{name}: no labels were given. Add --labels FILE, with pages that did not train the model."
+            )
+    return [LabelRow(url, label, name) for name in sources for url, label in load_corpus(name).labels.items()]
+
+
+def _lines(result: "Evaluation") -> Iterator[str]:
+    from webssl.report import evaluation_tables as tables
+
+    yield from tables.summary(result) + tables.notes(result)
+    for make_table in (tables.class_table, tables.confusion_table, tables.coverage_table, tables.calibration_table):
+        yield from _aligned(make_table(result), str.rjust)
+    if result.errors:
+        title, header, rows = tables.error_table(result, ERRORS_SHOWN)
+        yield from _aligned(
+            tables.Table(title, header[:-1], [row[:-1] for row in rows]), str.ljust
+        )  # titles would wrap
+
+
+def _aligned(table: "Table", justify: Callable[[str, int], str]) -> Iterator[str]:
+    rows = [table.header, *table.rows]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    yield from ("", table.title)
+    for row in rows:
+        yield "  ".join(["", row[0].ljust(widths[0]), *map(justify, row[1:], widths[1:])]).rstrip()

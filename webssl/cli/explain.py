@@ -1,0 +1,129 @@
+"""webssl explain: what marks each class, or why pages got their labels."""
+
+from collections.abc import Iterable, Iterator
+from functools import partial
+from itertools import chain
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from webssl.cli.console import tell
+from webssl.cli.options import Jobs, ModelFile, OptionalSources, TableFile
+from webssl.errors import SourceError, WebsslError
+from webssl.tables import check_table_path, write_table
+
+if TYPE_CHECKING:
+    from webssl.model.classifier import PageClassifier
+    from webssl.model.explanation import Explanation, Words
+    from webssl.model.probes import Prober
+    from webssl.parse.crawl import Crawl
+    from webssl.records import ParsedPage
+
+PageUrls = Annotated[
+    list[str] | None, typer.Option("--page", metavar="URL", help="Explain only this page. May be repeated.")
+]
+WordCount = Annotated[
+    int | None, typer.Option(min=1, max=100, metavar="N", help="Words a view.", show_default="10 a class, 5 a page")
+]
+PAGE_COLUMNS = ("url", "label", "confidence", "rival", "view", "weight", "for", "against")
+
+
+def explain(
+    model: ModelFile,
+    sources: OptionalSources = None,
+    urls: PageUrls = None,
+    words: WordCount = None,
+    jobs: Jobs = None,
+    output: TableFile = None,
+) -> None:
+    """Show the words that mark each class or, with a SOURCE, why each page got its label.
+
+    A view's weight is what it adds to the log-odds of the label against the next most probable class.
+    """
+    from webssl.cli.inputs import protect_inputs, reading
+    from webssl.model.classifier import PageClassifier
+
+    check_table_path(output)
+    protect_inputs(output, model, *sources or [])
+    if urls and not sources:
+        raise WebsslError(f"--page needs its crawl. Name it too: webssl explain {model} CRAWL --page {urls[0]}")
+    classifier = PageClassifier.load(model)
+    if not sources:
+        _write_classes(classifier, words or 10, output)
+        return
+    with reading(sources, jobs, cached=bool(urls)) as crawl:
+        _write_pages(_explanations(classifier, crawl, urls, words or 5), output)
+
+
+def _write_classes(classifier: "PageClassifier", words: int, output: Path | None) -> None:
+    from webssl.model.explanation import explain_classes
+
+    marks = explain_classes(classifier, words)
+    if output:
+        rows = ((str(label), view, *mark) for label in marks for view, own in marks[label].items() for mark in own)
+        write_table(("label", "view", "word", "strength"), rows, output)
+        return
+    for label, views in marks.items():
+        tell(f"{label} ({classifier.class_shares_[label]:.0%} of the training crawl)")
+        for view, own in views.items():
+            tell(f"  {view:<{max(map(len, views))}}  {' '.join(_names(own)) or '-'}")
+        tell("")
+
+
+def _explanations(
+    classifier: "PageClassifier", crawl: "Crawl", urls: list[str] | None, words: int
+) -> Iterator["Explanation"]:
+    from webssl.model.explanation import explain_pages
+    from webssl.model.probes import Prober
+
+    if not urls:
+        return explain_pages(classifier, crawl, words)
+    return chain.from_iterable(crawl.map(partial(_explain_only, _find(urls, crawl), Prober(classifier.model_), words)))
+
+
+def _explain_only(urls: set[str], prober: "Prober", words: int, pages: list["ParsedPage"]) -> list["Explanation"]:
+    from webssl.model.explanation import explain_batch
+
+    return explain_batch(prober, words, [page for page in pages if page.url in urls])
+
+
+def _find(urls: list[str], crawl: "Crawl") -> set[str]:
+    """The pages that typed URLs mean, found as those of labels are."""
+    from webssl.sources.matching import LabelRow, match_labels
+
+    found, missing = match_labels([LabelRow(url, "") for url in urls], crawl.names())
+    if missing:
+        raise SourceError(f"{missing[0].url}: this page is in no source. `webssl pages` lists the URLs.")
+    return set(found)
+
+
+def _write_pages(explanations: Iterable["Explanation"], output: Path | None) -> None:
+    if output:
+        write_table(PAGE_COLUMNS, chain.from_iterable(map(_rows, explanations)), output)
+        return
+    for line in chain.from_iterable(map(_lines, explanations)):
+        tell(line)
+
+
+def _rows(why: "Explanation") -> Iterator[tuple[Any, ...]]:
+    page = why.url, str(why.label), why.confidence, str(why.rival)
+    for view, weight, words_for, words_against in why.views:
+        yield *page, view, round(weight, 4), _names(words_for), _names(words_against)
+    yield *page, "baseline", round(why.baseline, 4), [], []
+
+
+def _lines(why: "Explanation") -> Iterator[str]:
+    width = max(len("baseline"), *(len(evidence.view) for evidence in why.views))
+    yield why.url
+    yield f"{why.label} ({why.confidence:.2f}) rather than {why.rival}"
+    for view, weight, words_for, words_against in why.views:
+        sides = {"for": words_for, "against": words_against}
+        listed = "; ".join(f"{side}: {' '.join(_names(own))}" for side, own in sides.items() if own)
+        yield f"  {view:<{width}} {weight:+z6.2f}  {listed}".rstrip()
+    yield f"  {'baseline':<{width}} {why.baseline:+z6.2f}"
+    yield ""
+
+
+def _names(words: "Words") -> list[str]:
+    return [word for word, _ in words]
