@@ -5,6 +5,7 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import sparse
 from scipy.spatial.distance import cdist
 from scipy.stats import entropy
 from sklearn.naive_bayes import GaussianNB, MultinomialNB
@@ -124,3 +125,13 @@ def test_sslca_updated_is_sslca_fitted_with_those_labels():
     assert not set(model.query(100)) & set(asked)
     with pytest.raises(ValueError, match="shorter"):
         model.update([20, 21], [0])
+
+
+@pytest.mark.parametrize("form", [np.array, sparse.csr_matrix])
+def test_neighbours_are_right_across_blocks_of_the_search(form, monkeypatch):
+    monkeypatch.setattr("webssl.learn.editing.CELLS_A_BLOCK", 700)
+    X, _, y = two_views(100)
+    counts = (10 * X).astype(np.uint8)  # their products would overflow
+    distances = cdist(counts, counts)
+    found = SSLCA(n_rounds=0).fit(form(counts), y).neighbours_
+    assert (distances[np.arange(100), found] == np.sort(distances)[:, 1]).all()

@@ -25,7 +25,7 @@ from webssl.learn.base import (
     require_count,
     seeded_clone,
 )
-from webssl.learn.editing import edit
+from webssl.learn.editing import edit, nearest_rows
 from webssl.learn.frozen import Matrix, count_votes, majority_vote
 
 
@@ -100,6 +100,8 @@ class BootstrapCommittee(RoundsClassifier):
     def _fit(self, X: Matrix, y: np.ndarray) -> None:
         self._check_parameters()
         rng = check_random_state(self.random_state)
+        if self.edit_neighbors:
+            self._neighbours = nearest_rows(X, self.edit_neighbors)
         labelled = PseudoLabels.known_in(y)
         members = [  # h_i <- Learn(BootstrapSample(L))
             Member(seeded_clone(or_default(self.estimator), rng), X, bootstrap_sample(labelled, rng))
@@ -126,8 +128,8 @@ class BootstrapCommittee(RoundsClassifier):
         """The teachers' error e_i, and the examples L_i that they may teach."""
         error = measure_error(opinion, y)  # e_i <- MeasureError(h_j & h_k)
         offered = PseudoLabels.known_in(np.where(y == UNLABELLED, opinion, UNLABELLED))  # x in U, h_j(x) = h_k(x)
-        if self.edit_neighbors and error < member.conditions.error:
-            offered = edit(member.X, PseudoLabels.known_in(y), offered, self.edit_neighbors)
+        if self.edit_neighbors:
+            offered = edit(offered, np.where(y == UNLABELLED, opinion, y), self._neighbours)
         return float(error), member.conditions.admit(error, offered, rng)
 
     def _teach(self, member: Member, examples: PseudoLabels) -> None:
