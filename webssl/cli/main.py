@@ -13,13 +13,14 @@ from webssl.cli import corpora, report
 from webssl.cli.console import say
 from webssl.cli.evaluate import evaluate
 from webssl.cli.explain import explain
+from webssl.cli.label import label
 from webssl.cli.pages import pages
 from webssl.cli.predict import predict
 from webssl.cli.train import train
 from webssl.errors import WebsslError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for command in (train, predict, evaluate, explain, pages):
+for command in (train, predict, evaluate, explain, label, pages):
     app.command()(command)
 app.add_typer(report.app, name="report")
 app.add_typer(corpora.app, name="corpora")

@@ -1,0 +1,116 @@
+"""webssl label: label pages in the browser, one key a page."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, cast
+
+import typer
+
+from webssl.cli.console import progress, reporting_skips, say, tell
+from webssl.cli.options import Jobs, Seed, Sources, one_of
+from webssl.model.settings import STRATEGIES, require_choice
+
+if TYPE_CHECKING:
+    from webssl.labelling.library import Library
+    from webssl.labelling.session import Session
+    from webssl.parse.crawl import Crawl
+
+LABELS_HELP = "The .csv, .tsv or .xlsx table that the labels go to. It is created if it is missing."
+
+LabelsFile = Annotated[Path, typer.Option("--labels", metavar="FILE", help=LABELS_HELP, show_default=False)]
+Strategy = Annotated[str, one_of(STRATEGIES, "How the next page is chosen.")]
+Port = Annotated[int, typer.Option(min=0, max=65535, metavar="N", help="The port.", show_default="any free one")]
+NoBrowser = Annotated[bool, typer.Option("--no-browser", help="Only print the address.")]
+
+
+def label(
+    sources: Sources,
+    labels: LabelsFile,
+    strategy: Strategy = "auto",
+    port: Port = 0,
+    no_browser: NoBrowser = False,
+    seed: Seed = 0,
+    jobs: Jobs = None,
+) -> None:
+    """Label pages in the browser, one key a page.
+
+    The model learns as you go, and asks about the pages that will teach it most. Each label is saved at once: stop
+    with Ctrl-C, and give the same command to go on.
+    """
+    import threading
+    import webbrowser
+
+    from webssl.labelling.label_file import check_label_file
+    from webssl.labelling.library import Library
+    from webssl.labelling.server import listen, serve
+
+    require_choice("strategy", strategy, STRATEGIES)
+    check_label_file(labels)
+    with listen(port) as listener, closing(Library()) as library:
+        session = _open_session(sources, labels, library, strategy, seed, jobs)
+        address = "http://{}:{}/".format(*listener.getsockname())
+        tell(f"Labelling at {address}")
+        sys.stdout.flush()
+        say(f"Each label is saved to {labels} at once. Stop with Ctrl-C.")
+        if not no_browser:
+            threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()  # some browsers block
+        serve(session, listener)
+        with session.lock:
+            _say_what_is_next(sources, labels, len(session.labels))
+
+
+def _open_session(
+    sources: list[str], labels: Path, library: "Library", strategy: str, seed: int, jobs: int | None
+) -> "Session":
+    from webssl.labelling.coach import Coach
+    from webssl.labelling.label_file import LabelFile
+    from webssl.labelling.session import Session
+    from webssl.model.advisor import Advisor
+    from webssl.sources.matching import describe_unmatched
+
+    with _reading(sources, library, jobs) as crawl, progress("Studying the pages"):
+        file = LabelFile(labels, crawl.names())
+        advisor = Advisor(crawl, labelled=list(file.labels), seed=seed)
+        known = set(advisor.urls)
+        library.add_parsed(page for page in crawl if page.url in known)
+        if len(known) < len(crawl):
+            say(f"Showing and searching a seeded sample: {len(known):,} of the {len(crawl):,} pages.")
+    if file.unmatched:
+        say(describe_unmatched(file.unmatched))
+    return Session(file, library, Coach(advisor, strategy), seed)
+
+
+@contextmanager
+def _reading(sources: list[str], library: "Library", jobs: int | None) -> Iterator["Crawl"]:
+    """The parsed crawl. It holds no HTML, so the library gets that from the sources themselves."""
+    from webssl.cli.inputs import reading
+    from webssl.parse.opening import open_pages, require_pages
+    from webssl.records import SkipLog
+    from webssl.sources.read import check_sources, context_pages, read_pages, source_files
+
+    check_sources(sources)
+    if all(source_files(source) is not None for source in sources):
+        with reading(sources, jobs, cached=True) as crawl:
+            yield crawl
+        with progress("Keeping the pages to show"):
+            for page in read_pages(sources, log=SkipLog()):  # what is skipped has been reported
+                if page.url in library.ids:
+                    library.add_html(page)
+        return
+    # A pipe can be read only once, so its pages are kept as they pass.
+    context = (page for source in sources for page in context_pages(source))
+    with (
+        reporting_skips() as log,
+        open_pages(map(library.add_html, read_pages(sources, log=log)), jobs, context) as piped,
+    ):
+        require_pages(crawl := cast("Crawl", piped), sources)  # pages that are not parsed yet always give one
+        yield crawl
+
+
+def _say_what_is_next(sources: list[str], labels: Path, count: int) -> None:
+    import shlex
+
+    say(f"Labelled pages in {labels}: {count:,}")
+    say("To train on them: " + shlex.join(["webssl", "train", *sources, "--labels", str(labels)]))
