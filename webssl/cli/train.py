@@ -65,7 +65,7 @@ def _fit_to_labels(classifier: "PageClassifier", sources: list[str], files: list
 
     rows = read_label_rows(files)
     require_classes([row.label for row in rows], ", ".join(map(str, files)))
-    sources = sources + label_folders(files)
+    sources = sources + label_folders(files, sources)
     if not sources:
         raise WebsslError(f"{files[0]}: labels need their crawl. Name it too: webssl train CRAWL --labels {files[0]}")
     with reading(sources, classifier.jobs, cached=True) as crawl:

@@ -1,4 +1,7 @@
-"""Terms to counts. No loop in Python runs over single words."""
+"""Which pages have which terms. No loop in Python runs over single words.
+
+A term counts once a page: that a page says "syllabus" tells more of its kind than how often it does.
+"""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -16,7 +19,7 @@ UNKNOWN = -1
 
 @dataclass(frozen=True)
 class Counts:
-    """How often each page has each term of one view."""
+    """The terms of one view, and a 1 for each page that has each."""
 
     terms: list[bytes]
     cells: Cells
@@ -39,13 +42,12 @@ def count_terms(
     pages: Sequence[ParsedPage], view: str, columns_of: Callable[[Iterable[bytes]], Iterator[int]]
 ) -> Cells:
     """Count a view's terms into the columns that `columns_of` gives them. The matrix is as wide as it need be."""
-    terms = list(map(VIEWS[view], pages))
-    rows = np.repeat(np.arange(len(pages)), list(map(len, terms)))
-    columns = np.fromiter(columns_of(chain.from_iterable(terms)), np.int64, len(rows))
-    width = int(columns.max(initial=UNKNOWN)) + 1
-    places, counts = np.unique((rows * width + columns)[columns != UNKNOWN], return_counts=True)
-    rows, columns = np.divmod(places, max(width, 1))
-    return Cells(rows.astype(np.int32), columns.astype(np.int32), counts.astype(np.float32), (len(pages), width))
+    terms = list(map(dict.fromkeys, map(VIEWS[view], pages)))  # unlike a set, in the same order on every run
+    rows = np.repeat(np.arange(len(pages), dtype=np.int32), list(map(len, terms)))
+    columns = np.fromiter(columns_of(chain.from_iterable(terms)), np.int32, len(rows))
+    known = columns != UNKNOWN
+    shape = (len(pages), int(columns.max(initial=UNKNOWN)) + 1)
+    return Cells(rows[known], columns[known], np.ones(np.count_nonzero(known), np.float32), shape)
 
 
 def count_all_terms(pages: Sequence[ParsedPage], view: str) -> Counts:

@@ -1,4 +1,4 @@
-"""The `full` vocabulary of a view, chosen without labels: every term that a few pages share, weighed by tf-idf."""
+"""The `full` vocabulary of a view, chosen without labels: every term that a few pages share, weighed by its rarity."""
 
 import numpy as np
 

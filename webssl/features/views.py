@@ -8,18 +8,18 @@ from webssl.records import ParsedPage
 from webssl.urls import page_key
 
 LONGEST_TEXT = 100_000  # characters; what kind of page it is has shown long before
-OPENING_WORDS = 60
+OPENING_WORDS = 30
+LONGEST_OPENING = 500  # characters, for text without spaces
 
 
 def text(page: ParsedPage) -> list[bytes]:
-    """Each word once: that a page says "syllabus" tells more than how often."""
-    return list(set(words(page.text[:LONGEST_TEXT])))
+    return words(page.text[:LONGEST_TEXT])
 
 
 def opening(page: ParsedPage) -> list[bytes]:
     """The first lines, where a page says what it is."""
     first_words = page.text.split(maxsplit=OPENING_WORDS)[:OPENING_WORDS]
-    return words(" ".join([page.title, *first_words])[: 20 * OPENING_WORDS])
+    return words(" ".join([page.title, *first_words])[:LONGEST_OPENING])
 
 
 def headings(page: ParsedPage) -> list[bytes]:
@@ -46,7 +46,7 @@ def url(page: ParsedPage) -> list[bytes]:
 
 def markup(page: ParsedPage) -> list[bytes]:
     tags, _, names = page.markup[:LONGEST_TEXT].partition("\n")
-    return list({*tags.encode(errors="replace").split(), *words(names)})
+    return tags.encode(errors="replace").split() + words(names)
 
 
 def page_stems(page: ParsedPage) -> list[bytes]:
@@ -73,4 +73,5 @@ def _porter() -> Callable[[str], str]:
 FULL_VIEWS = {view.__name__: view for view in (text, opening, headings, anchors, url, markup)}
 PAPER_VIEWS = {view.__name__: view for view in (page_stems, anchor_stems)}
 VIEWS = FULL_VIEWS | PAPER_VIEWS
+VIEW_WEIGHTS = {"text": 2.0}  # in the vote of the views; the others weigh 1
 LINK_VIEWS = ("anchors", "url", "anchor_stems")  # what co-training sets against the page itself

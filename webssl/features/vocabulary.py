@@ -15,7 +15,7 @@ from webssl.records import ParsedPage
 
 @dataclass(frozen=True)
 class Vocabulary:
-    """A view's terms. With `idf` a page is its sublinear tf-idf, at length 1; without, which terms it has."""
+    """A view's terms. A page has a 1 for each of its terms or, with `idf`, their weights, scaled to length 1."""
 
     view: str
     terms: tuple[str, ...]
@@ -35,10 +35,10 @@ class Vocabulary:
 
     def weigh(self, counts: Cells) -> Cells:
         if self.idf is None:
-            return replace(counts, values=np.ones_like(counts.values))
-        weights = (1 + np.log(counts.values)) * self.idf[counts.columns]
-        lengths = np.sqrt(counts.row_sums(weights**2)).astype(np.float32)
-        return replace(counts, values=weights / lengths[counts.rows])
+            return counts
+        # The root of idf, not idf: a kind of page shows in common words such as "my" as much as in rare ones.
+        idf = self.idf.take(counts.columns)
+        return replace(counts, values=np.sqrt(idf / counts.row_sums(idf).take(counts.rows), dtype=np.float32))
 
     @cached_property
     def _columns(self) -> dict[bytes, int]:

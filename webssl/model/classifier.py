@@ -79,7 +79,7 @@ class PageClassifier:
     def fit(self, pages: Pages, labels: Mapping[str, Any]) -> Self:
         """Learn from all the pages. `labels` gives the class of a few of them, by URL."""
         from webssl.model.examples import encode, gather_examples, require_classes
-        from webssl.model.shares import known_shares
+        from webssl.learn.known_shares import known_shares
         from webssl.model.training import train
 
         with open_pages(pages, self.jobs) as crawl:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from webssl.errors import SourceError
 from webssl.records import Page, SkipLog
-from webssl.sources.jsonl import read_lines
+from webssl.sources.jsonl import bounded_lines, read_lines
 from webssl.sources.read import is_plain_jsonl, stream_source
 
 BATCH_BYTES = 2 * 2**20
@@ -46,17 +46,22 @@ def page_batches(pages: Iterable[Page]) -> Iterator[list[Page]]:
 
 
 def read_batch(batch: Batch, log: SkipLog) -> Iterator[Page]:
-    if not isinstance(batch, Lines):
-        yield from batch
-        return
-    with open(batch.path, "rb") as file:
+    return read_lines(_lines(batch), batch.path, batch.first_line, log) if isinstance(batch, Lines) else iter(batch)
+
+
+def _lines(batch: Lines) -> Iterator[bytes]:
+    with open(batch.path, "rb", buffering=BATCH_BYTES // 8) as file:
         file.seek(batch.start)
-        yield from read_lines(file.readlines(batch.stop - batch.start - 1 or 1), batch.path, batch.first_line, log)
+        for line in bounded_lines(file, b"\n"):
+            yield line
+            if file.tell() >= batch.stop:
+                return
 
 
 def _line_ranges(path: str) -> Iterator[Lines]:
     start, line = 0, 1
     with open(path, "rb") as file:
-        while block := file.read(BATCH_BYTES) + file.readline():
-            yield Lines(path, start, start + len(block), line)
-            start, line = start + len(block), line + block.count(b"\n")
+        while block := file.read(BATCH_BYTES):
+            rest = next(bounded_lines(file, b"\n"), b"")
+            yield Lines(path, start, file.tell(), line)
+            start, line = file.tell(), line + block.count(b"\n") + bool(rest)

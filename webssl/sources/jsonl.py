@@ -20,9 +20,9 @@ BAD_ANCHORS = 'lines whose "anchors" is not a list of strings'
 def read_jsonl(head: bytes, stream: IO[bytes], name: str, log: SkipLog) -> Iterator[Page]:
     if head.startswith(UTF16_MARKS):  # what Windows PowerShell makes of redirected output
         text = io.TextIOWrapper(stream, "utf-16", errors="replace")
-        lines: Iterator[bytes] = (line.encode() for line in _bounded_lines(text, "\n"))
+        lines: Iterator[bytes] = (line.encode() for line in bounded_lines(text, "\n"))
     else:
-        lines = _bounded_lines(stream, b"\n")
+        lines = bounded_lines(stream, b"\n")
     return read_lines(_one_object_a_line(lines) if is_indented_json(head) else lines, name, 1, log)
 
 
@@ -40,7 +40,7 @@ def read_lines(lines: Iterable[bytes], name: str, first_line: int, log: SkipLog)
                 log.skip(page, f"{name} line {number}")
 
 
-def _bounded_lines(stream: IO[Any], newline: Any) -> Iterator[Any]:
+def bounded_lines(stream: IO[Any], newline: Any) -> Iterator[Any]:
     """The lines, with any past the limit cut just past it."""
     while line := stream.readline(limits.LINE_BYTES + 1):
         rest = line

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from webssl.errors import WebsslError
-from webssl.sources.labels import class_key
 
 LEAST_SHARE = 0.015  # what a share that was rounded to nothing stands for
 
@@ -31,7 +30,7 @@ def known_shares(given: Mapping[Any, float], classes: Sequence[Any]) -> np.ndarr
 
 def _place(name: Any, classes: Sequence[Any]) -> int:
     for place, label in enumerate(classes):
-        if name == label or (name not in classes and class_key(str(name)) == class_key(str(label))):
+        if name == label or (name not in classes and str(name).casefold() == str(label).casefold()):
             return place
     raise WebsslError(
         f"The class shares name {name!r}, which no page has. Choose from: {', '.join(map(str, classes))}."

@@ -1,0 +1,119 @@
+"""`multiview` from start to end: topics, teaching, a check on held-out labels, and one linear classifier.
+
+It is kept apart from its estimator, so that training the default model need not import scikit-learn.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse.linalg import lsqr
+
+from webssl.learn.checking import FOLDS, UNCHECKED_SHARPNESS, Trial, Verdict, assign_folds, judge
+from webssl.learn.frozen import Linear, Matrix
+from webssl.learn.shares import matching_offsets, spread, standardised
+from webssl.learn.teaching import ROUNDS, Lesson, teach
+from webssl.topics import find_topics
+
+TOPICS_A_VIEW = 80
+PLAIN_PENALTY = 1.0
+PAGES_A_FOLD = 2000
+
+
+class View(NamedTuple):
+    """Some columns, the matrix that turns them into topics, the topics of the training pages, and its vote's weight."""
+
+    columns: np.ndarray
+    projection: np.ndarray
+    topics: np.ndarray
+    vote: float = 1.0
+
+
+class MultiViewFit(NamedTuple):
+    """A classifier for each round, and the final one, which is the last round's as the `verdict` corrects it."""
+
+    rounds: list[Linear]
+    final: Linear
+    shares: np.ndarray
+    verdict: Verdict
+
+
+def reduce_views(
+    X: Matrix, selections: Sequence[np.ndarray], votes: Sequence[float], seed: int, n_topics: int = TOPICS_A_VIEW
+) -> list[View]:
+    """Each view as topics of total variance 1. A view that is the same for all pages is dropped. No label is used."""
+    views = []
+    for columns, vote in zip(selections, votes, strict=True):
+        part = X[:, columns].astype(np.float32)
+        projection = find_topics(part, n_topics, seed)
+        topics = part @ projection
+        deviation = np.sqrt(topics.var(axis=0, dtype=float).sum()).astype(np.float32)
+        if deviation > 1e-4 * np.abs(topics).max(initial=0):
+            views.append(View(columns, projection / deviation, topics / deviation, float(vote)))
+    return views
+
+
+def fit_multiview(
+    X: Matrix, views: Sequence[View], y: np.ndarray, known_shares: np.ndarray, rounds: int = ROUNDS, seed: int = 0
+) -> MultiViewFit:
+    """Learn from class codes `y`, with -1 for none. `known_shares` has NaN for each share that is to be estimated."""
+    views = views or [View(np.arange(0), np.zeros((0, 1), np.float32), np.zeros((len(y), 1), np.float32))]
+    lessons = teach([view.topics for view in views], [view.vote for view in views], y, known_shares, rounds)
+    shares = lessons[-1].shares
+    fallback, sharpness = verdict = _cross_validate(X, views, y, shares, rounds, seed)
+    taught = [_on_columns(lesson, views, X.shape[1]) for lesson in lessons]
+    plain = _plain_weights(X, y)
+    final = (1 - fallback) * taught[-1] + fallback * plain / spread(X @ plain)
+    each_round = [
+        _classifier(sharpness * weights, sharpness * lesson.scores / spread(lesson.scores), lesson.shares)
+        for weights, lesson in zip(taught, lessons, strict=True)
+    ]
+    return MultiViewFit(each_round, _classifier(sharpness * final, sharpness * (X @ final), shares), shares, verdict)
+
+
+def _on_columns(lesson: Lesson, views: Sequence[View], n_columns: int) -> np.ndarray:
+    """Topics are linear in the columns, so they fold into the weights and predicting never computes them."""
+    weights = np.zeros((n_columns, len(lesson.shares)), dtype=np.float32)
+    for view, opinion in zip(views, lesson.opinions, strict=True):
+        weights[view.columns] += view.projection @ opinion.weights
+    return weights / spread(lesson.scores)
+
+
+def _plain_weights(X: Matrix, y: np.ndarray) -> np.ndarray:
+    """Ridge regression on the labelled pages alone. It sees every column, also the rare words that no topic holds."""
+    labelled = np.flatnonzero(y >= 0)
+    counts = np.bincount(y[labelled])
+    roots = np.sqrt(counts.mean() / counts)[y[labelled]]
+    rows = sparse.diags(roots) @ sparse.csr_matrix(X[labelled])
+    used = np.unique(rows.indices)
+    rows, weights = rows[:, used], np.zeros((X.shape[1], len(counts)), dtype=np.float32)
+    for code in range(len(counts)):
+        target = roots * ((y[labelled] == code) - 1 / len(counts))
+        weights[used, code] = lsqr(rows, target, damp=PLAIN_PENALTY**0.5, atol=1e-3, btol=1e-3)[0]
+    return weights
+
+
+def _cross_validate(
+    X: Matrix, views: Sequence[View], y: np.ndarray, shares: np.ndarray, rounds: int, seed: int
+) -> Verdict:
+    """Teach again with a fifth of the labels hidden each time. Hiding them only at the end would flatter the result."""
+    in_sample = np.random.default_rng(seed).permutation(len(y)) < PAGES_A_FOLD
+    rows = np.flatnonzero(in_sample | (y >= 0))
+    X, y, topics, folds = X[rows], y[rows], [view.topics[rows] for view in views], assign_folds(y[rows])
+    checked = folds >= 0
+    if not checked.any():
+        return Verdict(0.0, UNCHECKED_SHARPNESS)
+    folds = np.where(checked, folds, np.arange(len(y)) % min(FOLDS, checked.sum()))
+    taught, plain = np.zeros((2, len(shares), len(y)), dtype=np.float32).transpose(0, 2, 1)
+    for fold in np.unique(folds):
+        own = folds == fold
+        seen = np.where(own & checked, -1, y)
+        taught[own] = standardised(teach(topics, [view.vote for view in views], seen, shares, rounds)[-1].scores)[own]
+        plain[own] = standardised(X @ _plain_weights(X, seen))[own]
+    return judge(Trial(taught, plain), Trial(taught[checked], plain[checked]), y[checked], shares)
+
+
+def _classifier(weights: np.ndarray, logits: np.ndarray, shares: np.ndarray) -> Linear:
+    centre = logits.mean(axis=0)
+    return Linear(weights, matching_offsets(logits - centre, shares, steps=100) - centre)

@@ -1,0 +1,115 @@
+"""Class shares: making scores agree with them, and estimating them when nobody knows them.
+
+Scores here have a row a page and a column a class, and are standardised: see `standardised`.
+"""
+
+import numpy as np
+from scipy.optimize import minimize
+
+from webssl.learn.frozen import softmax
+
+PAGES_JUDGED = 1500  # enough to tell a share to a per cent or so
+USUAL_SHARPNESS = 2.0
+SHARPNESS_DOUBT = 0.3  # the deviation of its logarithm
+OFFSET_DOUBT = 3.0
+GAP_WEIGHT = 40  # in labelled pages
+GAP_SHARPNESS = 3.0
+EVENNESS = 0.85  # at 1 the gap term is mutual information, which leans to equal shares; at 0 one class takes all
+
+
+def standardised(scores: np.ndarray) -> np.ndarray:
+    """Each class centred, and all on one scale. A scale for each class would force equal shares."""
+    return (scores - scores.mean(axis=0)) / spread(scores)
+
+
+def spread(scores: np.ndarray) -> float:
+    return float(np.sqrt(scores.var(axis=0).mean())) + 1e-6
+
+
+def matching_offsets(logits: np.ndarray, shares: np.ndarray, steps: int = 15) -> np.ndarray:
+    """What to add to each class's logits so that its mean probability is its share (Sinkhorn's iteration)."""
+    odds, factors = softmax(thinned(logits).astype(float)) + 1e-30, np.ones(len(shares))
+    for _ in range(steps):
+        factors = shares * len(odds) / ((1 / (odds @ factors)) @ odds)
+    return np.log(factors).astype(logits.dtype)
+
+
+def matched(logits: np.ndarray, shares: np.ndarray) -> np.ndarray:
+    """Probabilities whose means are the shares."""
+    return softmax(logits + matching_offsets(logits, shares))
+
+
+def thinned(scores: np.ndarray) -> np.ndarray:
+    """A fixed random sample of the rows. Every n-th row would be fooled by a crawl that alternates."""
+    if len(scores) <= PAGES_JUDGED:
+        return scores
+    return np.asfortranarray(scores[np.random.default_rng(0).choice(len(scores), PAGES_JUDGED, replace=False)])
+
+
+def estimate_shares(scores: np.ndarray, left_out: np.ndarray, truth: np.ndarray, *, use_gaps: bool) -> np.ndarray:
+    """The shares that go with the most plausible class offsets. Two things speak for an offset.
+
+    Labels. A page labelled c is a draw from class c, so its likelihood is P(c | page) / share(c). A class grows until
+    it holds its labelled pages, scored as if they had been `left_out`, and no further. Labels beyond the number that
+    every class has were not drawn class by class, and count as plain P(c | page).
+
+    Gaps. A boundary between classes runs where pages are few. That decides where classes are well apart, and says
+    nothing where they blend.
+    """
+    scores = thinned(scores).astype(float)
+    n_classes, drawn_by_class = scores.shape[1], truth.sum(axis=0).min()
+
+    def loss_and_gradient(point: np.ndarray) -> tuple[float, np.ndarray]:
+        offsets, surprise = point[:-1], point[-1]
+        sharpness = USUAL_SHARPNESS * np.exp(surprise)
+        logits = sharpness * scores + offsets
+        misfit, by_labelled = _cross_entropy(sharpness * left_out + offsets, truth)
+        size, by_page = _log_shares(logits, drawn_by_class)
+        loss = misfit + size + (offsets @ offsets / OFFSET_DOUBT**2 + (surprise / SHARPNESS_DOUBT) ** 2) / 2
+        by_offset = by_labelled.sum(axis=0) + by_page.sum(axis=0) + offsets / OFFSET_DOUBT**2
+        by_surprise = sharpness * ((by_labelled * left_out).sum() + (by_page * scores).sum())
+        if use_gaps:
+            blur, by_page = _blur(logits * GAP_SHARPNESS / sharpness)
+            by_blur = GAP_WEIGHT * GAP_SHARPNESS / sharpness * by_page.sum(axis=0)
+            loss, by_offset, by_surprise = (
+                loss + GAP_WEIGHT * blur,
+                by_offset + by_blur,
+                by_surprise - by_blur @ offsets,
+            )
+        return loss, np.append(by_offset, by_surprise + surprise / SHARPNESS_DOUBT**2)
+
+    bounds = [(-30, 30)] * n_classes + [(-3, 3)]
+    best = minimize(loss_and_gradient, np.zeros(n_classes + 1), jac=True, bounds=bounds, options={"maxiter": 25}).x
+    return softmax(USUAL_SHARPNESS * np.exp(best[-1]) * scores + best[:-1]).mean(axis=0) + 1e-6
+
+
+def with_known(estimated: np.ndarray, known: np.ndarray) -> np.ndarray:
+    """The known shares, with what they leave divided as estimated among those that are NaN."""
+    unknown = np.isnan(known)
+    return np.where(unknown, estimated * (1 - np.nansum(known)) / max(estimated[unknown].sum(), 1e-9), known)
+
+
+# Each term of the loss comes with its gradient by the logits.
+
+
+def _cross_entropy(logits: np.ndarray, truth: np.ndarray) -> tuple[float, np.ndarray]:
+    beliefs = softmax(logits)
+    return -np.log((beliefs * truth).sum(axis=1) + 1e-30).sum(), beliefs - truth
+
+
+def _log_shares(logits: np.ndarray, times: float) -> tuple[float, np.ndarray]:
+    beliefs = softmax(logits)
+    shares = beliefs.mean(axis=0) + 1e-9
+    return times * np.log(shares).sum(), _through_softmax(beliefs, times / shares)
+
+
+def _blur(logits: np.ndarray) -> tuple[float, np.ndarray]:
+    """The mean entropy of a page, less most of the entropy of the shares."""
+    beliefs = softmax(logits)
+    by_belief = EVENNESS * np.log(beliefs.mean(axis=0) + 1e-9) - np.log(beliefs + 1e-30)
+    return (beliefs * by_belief).sum() / len(beliefs), _through_softmax(beliefs, by_belief)
+
+
+def _through_softmax(beliefs: np.ndarray, by_belief: np.ndarray) -> np.ndarray:
+    weighted = beliefs * by_belief
+    return (weighted - beliefs * weighted.sum(axis=1, keepdims=True)) / len(beliefs)

@@ -1,0 +1,99 @@
+"""Views that teach each other: the rounds at the heart of `multiview`. A view here is a dense matrix of topics."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from webssl.learn.shares import estimate_shares, matched, spread, standardised, with_known
+
+ROUNDS = 4
+TEACHING_SHARPNESS = 2.5
+FIRST_PENALTY = 0.3  # on a view's weights, while it has only the labelled pages to go by
+PENALTY = 0.01
+LABELS_WEIGHT = 0.15  # of all the true labels together, against all the guesses
+BAL = 1
+
+
+class Opinion(NamedTuple):
+    """One view's ridge regression."""
+
+    weights: np.ndarray  # topics by classes
+    scores: np.ndarray  # pages by classes; zero for a page whose view is empty
+    left_out: np.ndarray  # the score of each labelled page, had the regression not seen it
+
+
+class Lesson(NamedTuple):
+    """How a round ended."""
+
+    opinions: list[Opinion]
+    shares: np.ndarray
+
+    @property
+    def scores(self) -> np.ndarray:
+        return _total([opinion.scores for opinion in self.opinions])
+
+
+def teach(
+    views: Sequence[np.ndarray], votes: Sequence[float], y: np.ndarray, known_shares: np.ndarray, rounds: int = ROUNDS
+) -> list[Lesson]:
+    """Round 0 learns from the labels. In each later round, every view learns what the other views believe.
+
+    The beliefs are probabilities, not hard guesses, and are formed afresh each round: no early mistake is kept.
+    """
+    labelled = np.flatnonzero(y >= 0)
+    truth = np.eye(len(known_shares), dtype=np.float32)[y[labelled]]
+    importance = np.ones(len(y), dtype=np.float32)
+    importance[labelled] = max(1, LABELS_WEIGHT * len(y) / len(labelled))
+
+    def conclude(opinions: list[Opinion], use_gaps: bool) -> Lesson:
+        opinions = [Opinion(*(vote * part for part in each)) for vote, each in zip(votes, opinions, strict=True)]
+        if not np.isnan(known_shares).any():
+            return Lesson(opinions, known_shares)
+        scores = _total([opinion.scores for opinion in opinions])
+        left_out = (_total([opinion.left_out for opinion in opinions]) - scores.mean(axis=0)) / spread(scores)
+        estimated = estimate_shares(standardised(scores), left_out, truth, use_gaps=use_gaps)
+        return Lesson(opinions, with_known(estimated, known_shares))
+
+    def learn_from_others(view: np.ndarray, others: np.ndarray, shares: np.ndarray) -> Opinion:
+        beliefs = matched(TEACHING_SHARPNESS * standardised(others), shares)
+        beliefs[labelled] = truth
+        return _ridge(view, slice(None), beliefs, importance, PENALTY, labelled)
+
+    first = [_ridge(view, labelled, truth, importance[labelled], FIRST_PENALTY, slice(None)) for view in views]
+    lessons = [conclude(first, use_gaps=False)]  # a few labels alone draw no trustworthy gaps
+    for _ in range(rounds):
+        (opinions, shares), total = lessons[-1], lessons[-1].scores
+        teachers = [total - opinion.scores for opinion in opinions] if len(views) > 1 else [total]
+        opinions = [learn_from_others(view, others, shares) for view, others in zip(views, teachers, strict=True)]
+        lessons.append(conclude(opinions, use_gaps=True))
+    return lessons
+
+
+def _ridge(
+    view: np.ndarray,
+    rows: np.ndarray | slice,
+    targets: np.ndarray,
+    importance: np.ndarray,
+    penalty: float,
+    labelled: np.ndarray | slice,
+) -> Opinion:
+    """Regress the targets of some rows, of which some are labelled, giving each class the same weight in all.
+
+    It has no intercept, so that a page whose view is empty gets no opinion from it.
+    """
+    topics = view[rows]
+    importance = importance * (targets @ ((importance @ targets + 1e-6) ** -BAL))
+    importance /= importance.sum()
+    targets = targets - importance @ targets
+    rooted = topics * np.sqrt(importance)[:, None]
+    inverse = np.linalg.inv(rooted.T @ rooted + penalty * np.eye(view.shape[1])).astype(np.float32)
+    weights = inverse @ (topics.T @ (targets * importance[:, None]))
+    own = topics[labelled]
+    leverage = (((own @ inverse) * own).sum(axis=1) * importance[labelled]).clip(0, 0.999)[:, None]
+    left_out = (own @ weights - leverage * targets[labelled]) / (1 - leverage)
+    return Opinion(weights, (weights.T @ view.T).T, left_out)  # stored class by class, which makes softmax quick
+
+
+def _total(scores: list[np.ndarray]) -> np.ndarray:
+    return sum(scores[1:], scores[0])
