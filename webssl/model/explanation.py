@@ -14,7 +14,6 @@ import numpy as np
 from webssl.features.cells import Cells
 from webssl.features.vocabulary import Vocabulary
 from webssl.model.classifier import PageClassifier
-from webssl.model.model import Model
 from webssl.model.probes import Prober, commonest_terms, share_of_pages
 from webssl.parse.opening import Pages, open_pages
 from webssl.records import ParsedPage
@@ -98,17 +97,9 @@ def explain_batch(prober: Prober, words: int, pages: Sequence[ParsedPage]) -> li
     baselines, weights = _view_weights(prober, terms, pairs)
     evidence = [_evidence(prober, terms, pairs, view, own, words) for view, own in enumerate(weights)]
     confidences = probabilities.max(axis=1).astype(float).round(4).tolist()
-    return [
-        _explanation(model, page, *rest)
-        for page, *rest in zip(pages, pairs, confidences, baselines.tolist(), zip(*evidence, strict=True), strict=True)
-    ]
-
-
-def _explanation(
-    model: Model, page: ParsedPage, pair: np.ndarray, confidence: float, baseline: float, views: Sequence[Evidence]
-) -> Explanation:
-    strongest_first = sorted(views, key=lambda evidence: -evidence.weight)
-    return Explanation(page.url, model.classes[pair[0]], confidence, model.classes[pair[1]], baseline, strongest_first)
+    labels, rivals = ([model.classes[code] for code in codes] for codes in pairs.T)
+    views = (sorted(own, key=lambda each: -each.weight) for own in zip(*evidence, strict=True))
+    return list(map(Explanation, (page.url for page in pages), labels, confidences, rivals, baselines.tolist(), views))
 
 
 def _view_weights(prober: Prober, terms: list[Cells], pairs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -169,7 +160,7 @@ def _spread(vocabulary: Vocabulary, columns: np.ndarray) -> np.ndarray:
     if vocabulary.idf is None:
         return np.ones(len(columns))
     shares = share_of_pages(vocabulary.idf[columns])
-    return vocabulary.idf[columns] * np.sqrt(shares * (1 - shares))
+    return np.sqrt(vocabulary.idf[columns] * shares * (1 - shares))
 
 
 def _strongest(vocabulary: Vocabulary, columns: np.ndarray, weights: np.ndarray, words: int) -> Words:

@@ -12,6 +12,7 @@ from webssl.learn.frozen_learners import blocks
 from webssl.model.model import Model
 
 PLAIN_WORDS = 20
+DOSES = (1, 4)
 LEAST_PROBABILITY = 1e-6  # a tree's leaf may rule a class out, and 0 has no logarithm
 
 
@@ -34,14 +35,10 @@ class Prober:
         return self.scores([cells if view in views else _only(cells, slice(0)) for view, cells in enumerate(terms)])
 
     def added(self, view: int, columns: np.ndarray) -> np.ndarray:
-        """What each of these terms adds to a plain page, at the value 1."""
-
-        def plain_page_with(some: np.ndarray) -> list[Cells]:
-            pages = [_pages(cells, np.zeros(len(some), dtype=int)) for cells in self._plain]
-            pages[view] = _with_cells(pages[view], some, np.ones(len(some), dtype=np.float32))
-            return pages
-
-        return self._ask(plain_page_with, columns, self._plain) - self.scores(self._plain)
+        """What each of these terms adds to a plain page, for each unit of its value."""
+        # A tree on topics answers only past a threshold, which one word may not reach at its usual strength.
+        doses = DOSES if self.model.space.topics else DOSES[:1]
+        return np.mean([self._added(view, columns, dose) / dose for dose in doses], axis=0)
 
     def lost(self, terms: Sequence[Cells], view: int, places: np.ndarray) -> np.ndarray:
         """What its page loses without each of these cells of a view."""
@@ -53,6 +50,14 @@ class Prober:
             return pages
 
         return self.scores(terms)[own.rows[places]] - self._ask(page_without, places, terms)
+
+    def _added(self, view: int, columns: np.ndarray, dose: float) -> np.ndarray:
+        def plain_page_with(some: np.ndarray) -> list[Cells]:
+            pages = [_pages(cells, np.zeros(len(some), dtype=int)) for cells in self._plain]
+            pages[view] = _with_cells(pages[view], some, np.full(len(some), dose, dtype=np.float32))
+            return pages
+
+        return self._ask(plain_page_with, columns, self._plain) - self.scores(self._plain)
 
     def _ask(
         self, make_pages: Callable[[np.ndarray], list[Cells]], questions: np.ndarray, like: Sequence[Cells]
@@ -77,7 +82,8 @@ def share_of_pages(idf: np.ndarray) -> np.ndarray:
 
 
 def _plain_view(vocabulary: Vocabulary, n_words: int) -> Cells:
-    """One page with only the commonest words, which say little."""
+    """One page with only the commonest words, which say little. In a tiny vocabulary few words are that."""
+    n_words = min(n_words, len(vocabulary.terms) // 20)
     columns = commonest_terms(vocabulary, n_words)[:n_words]
     ones = np.ones(len(columns), dtype=np.float32)
     return vocabulary.weigh(Cells(np.zeros_like(columns), columns, ones, (1, len(vocabulary.terms))))

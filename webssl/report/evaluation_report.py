@@ -24,7 +24,11 @@ def evaluation_report(result: Evaluation, title: str = "Evaluation") -> Document
         "Precision is the share of a class's predictions that are right, and recall the share of its pages that are "
         "found. The scores hold for the whole crawl only if the labelled pages were drawn from it at random.",
     )
-    _section(report, tables.confusion_table(result), "Each row counts the pages of one true class, by their label.")
+    _section(
+        report,
+        tables.confusion_table(result),
+        "Each row counts the pages of one true class, by the class that they were given.",
+    )
     _section(
         report,
         tables.coverage_table(result),

@@ -3,8 +3,6 @@
 import math
 from typing import NamedTuple
 
-import numpy as np
-
 from webssl.report.evaluation import Evaluation, Score
 from webssl.report.metrics import BINS, calibration_bins
 from webssl.sources.matching import describe_unmatched
@@ -73,7 +71,7 @@ def calibration_table(result: Evaluation) -> Table:
 def calibration(result: Evaluation) -> list[tuple[int, int, float, Score]]:
     """For each bin that has pages: its number, its pages, their mean confidence and their accuracy."""
     pages, right, promised = calibration_bins(result.correct, result.confidence)
-    return [(at, pages[at], promised[at] / pages[at], Score.of(right[at], pages[at])) for at in np.flatnonzero(pages)]
+    return [(at, n, promised[at] / n, Score.of(right[at], n)) for at, n in enumerate(pages.tolist()) if n]
 
 
 def error_table(result: Evaluation, most: int) -> Table:
