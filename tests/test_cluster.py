@@ -13,7 +13,7 @@ from itertools import chain
 import pytest
 
 from webssl import PageClassifier, SkipLog, WebsslError, load_corpus
-from webssl.model import cluster_client, cluster_links
+from webssl.model import cluster_client, cluster_links, cluster_pieces
 from webssl.model.cluster import ClusterCrawl
 from webssl.model.cluster_client import connect
 from webssl.parse import links
@@ -194,6 +194,13 @@ def test_a_real_corpus_keeps_the_links_of_the_pages_around_it(data):
     assert on_cluster(Inline(threads=1), ["webkb4", "sample"]) == on_one_machine(["webkb4", "sample"])
 
 
+def test_too_many_pieces_are_refused(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(cluster_pieces, "MOST_PIECES", 3)
+    with pytest.raises(WebsslError, match="past the limit of 3"):
+        on_cluster(Inline(threads=8), tangled_crawl(tmp_path, 0))
+
+
 def refusal(webssl, *arguments, **options):
     done = webssl("predict", *arguments, check=False, **options)
     assert (done.returncode, done.stdout, done.stderr.count("\n")) == (1, "", 1), done.stderr
@@ -206,12 +213,20 @@ def test_mistakes_are_one_line(webssl, model):
         address = f"tcp://127.0.0.1:{silent.getsockname()[1]}"
         assert "standard input: workers cannot" in refusal(webssl, model, "-", "--scheduler", address, input="")
         assert "no Dask scheduler answers" in refusal(webssl, model, "sample", "--scheduler", address)
-    assert "has no port" in refusal(webssl, model, "sample", "--scheduler", "")
+        for wrong in ("", address.replace("tcp", "http")):
+            assert "Write it as tcp://" in refusal(webssl, model, "sample", "--scheduler", wrong)
+        assert "needs certificates" in refusal(webssl, model, "sample", "--scheduler", address.replace("tcp", "tls"))
 
 
 def test_a_missing_extra_is_named(monkeypatch, running):
     monkeypatch.setitem(sys.modules, "distributed", None)
     with pytest.raises(WebsslError, match=r"webssl\[dask\]"), connect(running.address):
+        pass
+
+
+def test_another_version_on_the_cluster_is_refused(monkeypatch, running):
+    monkeypatch.setattr(cluster_client, "__version__", "0.0")
+    with pytest.raises(WebsslError, match=r"does not have webssl 0\.0"), connect(running.address):
         pass
 
 

@@ -1,6 +1,7 @@
 """The connection to a Dask cluster, and what can go wrong with it. The only module that knows Dask."""
 
 import logging
+import re
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
@@ -10,6 +11,7 @@ from typing import Any, TypeAlias
 from webssl import __version__
 from webssl.errors import WebsslError
 
+ADDRESS = re.compile(r"((tcp|tls|wss?)://)?(\[[\w:.%]+\]|[\w.-]+):\d{1,5}")
 SECONDS_TO_CONNECT = 5
 SECONDS_WITHOUT_WORKERS = 30
 
@@ -81,8 +83,8 @@ class Cluster:
 
 @contextmanager
 def connect(address: str) -> Iterator[Cluster]:
-    if not address.rpartition(":")[2].rstrip("/").isdigit():  # Dask would guess, or start a cluster of its own
-        raise WebsslError(f"--scheduler {address}: has no port. Write it as tcp://HOST:8786.")
+    if not ADDRESS.fullmatch(address):  # Dask would guess, or start a cluster of its own
+        raise WebsslError(f"--scheduler {address}: is no scheduler's address. Write it as tcp://HOST:8786.")
     with _client(address) as client:
         cluster = Cluster(client, address)
         cluster.check()
@@ -91,10 +93,12 @@ def connect(address: str) -> Iterator[Cluster]:
 
 def _client(address: str) -> Any:
     try:
-        from distributed import Client
+        from distributed import Client, Security
     except ImportError:
         raise WebsslError("--scheduler needs Dask. Install it with: pip install 'webssl[dask]'") from None
 
+    if address.startswith(("tls:", "wss:")) and not Security().get_tls_config_for_role("client")["cert"]:
+        raise WebsslError(f"{address}: needs certificates. Name them in Dask's settings, under distributed.comm.tls.")
     logging.getLogger("distributed").setLevel(logging.CRITICAL + 1)  # it logs with tracebacks what it also raises
     try:
         return Client(address, timeout=SECONDS_TO_CONNECT, set_as_default=False)
@@ -102,5 +106,3 @@ def _client(address: str) -> Any:
         raise WebsslError(
             f"{address}: no Dask scheduler answers. Check the address, or run `dask scheduler`."
         ) from error
-    except (ValueError, TypeError) as error:
-        raise WebsslError(f"--scheduler {address}: cannot be used ({error}). Write it as tcp://HOST:8786.") from error

@@ -19,7 +19,8 @@ from webssl.sources.read import check_sources, context_pages, is_corpus, is_plai
 from webssl.sources.tree import Tree
 from webssl.sources.walk import _read_tree
 
-PIECE_BYTES = 256 * 2**20
+PIECE_BYTES = 128 * 2**20
+MOST_PIECES = 100_000  # the scheduler needs memory for each
 PIECES_A_THREAD = 4
 
 _one_folder_at_a_time = threading.Lock()
@@ -55,7 +56,10 @@ def cut_into_pieces(cluster: Cluster, sources: Sequence[str], log: SkipLog) -> l
     most = min(PIECE_BYTES, sum(part.size for part in parts) // (PIECES_A_THREAD * cluster.threads()))
     cuts = [cluster.submit(find_lines, os.getcwd(), part) if _has_lines(part, most) else None for part in parts]
     smaller = (cluster.result(cut) if cut else [part] for part, cut in zip(parts, cuts, strict=True))
-    return [Piece(os.getcwd(), run) for run in _runs(chain.from_iterable(smaller), most)]
+    pieces = [Piece(os.getcwd(), run) for run in _runs(chain.from_iterable(smaller), most)]
+    if len(pieces) > MOST_PIECES:
+        raise SourceError(f"The sources make {len(pieces):,} pieces, past the limit of {MOST_PIECES:,}. Split the run.")
+    return pieces
 
 
 def find_lines(folder: str, part: Part) -> list[Part]:
