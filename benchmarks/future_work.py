@@ -7,7 +7,7 @@ import numpy as np
 
 from webssl import PageVectorizer, TriTrainingClassifier
 from webssl.learn.algorithms import make_learner
-from webssl.report.protocol import TASKS, error_rate, load_task, split
+from webssl.report.protocol import TASKS, error_rate, load_task, split_task
 
 RUNS = 10
 BOTH = [{}, {"edit_neighbors": 3}, {"n_estimators": 5}, {"n_estimators": 9}]
@@ -16,7 +16,7 @@ OPTIONS = {"linear": BOTH, "nb": [*BOTH, {"incremental": True}]}
 
 def measure(task, seed, learner):
     """Each option's test error and CPU seconds of fitting, on one split."""
-    pages = split(task, seed)
+    pages = split_task(task, seed)
     vectorizer = PageVectorizer(columns="terms" if learner == "nb" else "topics", seed=seed)
     X, test = vectorizer.fit_transform(pages.pool), vectorizer.transform(pages.test)
     if learner == "linear":

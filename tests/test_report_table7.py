@@ -8,7 +8,7 @@ import pytest
 
 from webssl import PageClassifier
 from webssl.report import table7, table7_trials
-from webssl.report.protocol import error_rate, load_task, split
+from webssl.report.protocol import error_rate, load_task, split_task
 from webssl.report.table7_scores import Summary
 from webssl.report.table7_trials import DEFAULT, SELECTIONS, Line, rows_of
 from webssl.report.uci_scores import ALGORITHMS, LEARNERS
@@ -73,7 +73,7 @@ def test_means_deviations_and_claims_come_from_the_runs(tmp_path, monkeypatch):
 
 
 def test_hidden_labels_reach_only_the_pool_selection(task, monkeypatch):
-    pages = split(task, 0)
+    pages = split_task(task, 0)
     monkeypatch.setattr(table7_trials, "split", lambda task, seed: pages)
     monkeypatch.setattr(table7_trials, "LEARNERS", ["nb"])
     hidden = [page.url for page in pages.pool if page.url not in pages.labels]
@@ -88,7 +88,7 @@ def test_hidden_labels_reach_only_the_pool_selection(task, monkeypatch):
 def test_tri_training_gets_98_percent_from_twelve_labels(task):
     errors = []
     for seed in range(10):
-        pages = split(task, seed)
+        pages = split_task(task, seed)
         model = PageClassifier("tri", seed=seed, jobs=1).fit(pages.pool, pages.labels)
         errors.append(error_rate(task, pages.test, model.predict(pages.test)))
     assert np.mean(errors) <= 0.02

@@ -34,7 +34,7 @@ def evaluate(
     _check_report_path(output)
     protect_inputs(output, model, *sources or [], *labels or [])
     classifier = PageClassifier.load(model)
-    sources = (sources or []) + label_folders(labels or [])
+    sources = (sources or []) + label_folders(labels or [], sources or [])
     if not sources:
         raise WebsslError(f"No pages were given. Name the crawl: webssl evaluate {model} CRAWL --labels FILE")
     rows = read_label_rows(labels) if labels else _corpus_labels(sources)

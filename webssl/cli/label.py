@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, cast
 import typer
 
 from webssl.cli.console import progress, reporting_skips, say, tell
-from webssl.cli.options import Jobs, Seed, Sources, one_of
+from webssl.cli.options import Jobs, Seed, Sources, Strategy
 from webssl.model.settings import STRATEGIES, require_choice
 
 if TYPE_CHECKING:
@@ -20,7 +20,6 @@ if TYPE_CHECKING:
 LABELS_HELP = "The .csv, .tsv or .xlsx table that the labels go to. It is created if it is missing."
 
 LabelsFile = Annotated[Path, typer.Option("--labels", metavar="FILE", help=LABELS_HELP, show_default=False)]
-Strategy = Annotated[str, one_of(STRATEGIES, "How the next page is chosen.")]
 Port = Annotated[int, typer.Option(min=0, max=65535, metavar="N", help="The port.", show_default="any free one")]
 NoBrowser = Annotated[bool, typer.Option("--no-browser", help="Only print the address.")]
 
@@ -105,8 +104,8 @@ def _reading(sources: list[str], library: "Library", jobs: int | None) -> Iterat
         reporting_skips() as log,
         open_pages(map(library.add_html, read_pages(sources, log=log)), jobs, context) as piped,
     ):
-        require_pages(crawl := cast("Crawl", piped), sources)  # pages that are not parsed yet always give one
-        yield crawl
+        require_pages(piped, sources)
+        yield cast("Crawl", piped)  # pages that are not parsed yet always give one
 
 
 def _say_what_is_next(sources: list[str], labels: Path, count: int) -> None:

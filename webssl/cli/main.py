@@ -16,11 +16,12 @@ from webssl.cli.explain import explain
 from webssl.cli.label import label
 from webssl.cli.pages import pages
 from webssl.cli.predict import predict
+from webssl.cli.suggest import suggest
 from webssl.cli.train import train
 from webssl.errors import WebsslError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for command in (train, predict, evaluate, explain, label, pages):
+for command in (train, predict, evaluate, explain, suggest, label, pages):
     app.command()(command)
 app.add_typer(report.app, name="report")
 app.add_typer(corpora.app, name="corpora")

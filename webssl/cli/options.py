@@ -5,6 +5,8 @@ from typing import Annotated, Any
 
 import typer
 
+from webssl.model.settings import STRATEGIES
+
 SOURCES_HELP = "HTML files, folders, zip, tar, WARC, ARC, WACZ, JSON Lines (- is standard input), or a named corpus."
 LABELS_HELP = "A table with the columns url and label, or a folder with a subfolder of pages a class. May be repeated."
 
@@ -24,3 +26,6 @@ TableFile = Annotated[
 
 def one_of(choices: tuple[str, ...], help: str) -> Any:
     return typer.Option(metavar="|".join(choices), help=help)
+
+
+Strategy = Annotated[str, one_of(STRATEGIES, "How the pages to ask about are chosen.")]

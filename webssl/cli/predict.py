@@ -50,7 +50,7 @@ def _reading_on(scheduler: str, sources: list[str]) -> Iterator[Any]:
     check_shareable(sources)
     with connect(scheduler) as cluster:
         with reporting_skips() as log, progress("Reading pages") as advance:
-            crawl: Any = ClusterCrawl(cluster, sources, log, advance)
+            crawl = ClusterCrawl(cluster, sources, log, advance)
         require_pages(crawl, sources)
         yield crawl
 

@@ -7,6 +7,7 @@ import typer
 
 from webssl.cli.console import progress
 from webssl.cli.options import Jobs, Seed
+from webssl.model.settings import require_choice
 
 app = typer.Typer(help="Repeat an experiment, and write it as Markdown, HTML and CSV.", no_args_is_help=True)
 
@@ -50,12 +51,29 @@ def uci(
 
 
 @app.command()
-def benchmark(output: Folder, runs: Runs = 10, seed: Seed = 0, jobs: Jobs = None) -> None:
-    """Test error on the labelled web corpora, before and after the unlabelled pages are used."""
+def benchmark(
+    output: Folder,
+    runs: Runs = 10,
+    seed: Seed = 0,
+    jobs: Jobs = None,
+    tasks: Annotated[str | None, _some("of the corpora webkb-course, webkb4, webkb and wcxb")] = None,
+    experiments: Annotated[str | None, _some("of algorithms, curves and asking")] = None,
+) -> None:
+    """Every algorithm, and every way of asking for labels, on the labelled web corpora."""
     from webssl.report.benchmark import run
+    from webssl.report.benchmark_trials import EXPERIMENTS
     from webssl.report.document import make_folder
+    from webssl.report.protocol import TASKS
 
+    names, parts = _chosen("task", tasks, TASKS), _chosen("experiment", experiments, EXPERIMENTS)
     make_folder(output)
-    with progress("Benchmark") as advance:
-        run(output, runs, seed, jobs, advance)
-    print(output / "benchmark.html")
+    with progress("Benchmark splits", len(names) * runs) as advance:
+        page = run(output, names, parts, range(seed, seed + runs), jobs, advance)
+    print(page)
+
+
+def _chosen(what: str, text: str | None, choices: tuple[str, ...]) -> list[str]:
+    names = [name.strip() for name in text.split(",")] if text else list(choices)
+    for name in names:
+        require_choice(what, name, choices)
+    return list(dict.fromkeys(names))

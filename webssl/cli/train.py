@@ -61,7 +61,7 @@ def _fit_to_labels(classifier: "PageClassifier", sources: list[str], files: list
     from webssl.cli.inputs import reading
     from webssl.model.examples import MOST_UNLABELLED, require_classes
     from webssl.sources.labels import label_folders, read_label_rows
-    from webssl.sources.matching import describe_unmatched, match_labels
+    from webssl.sources.matching import match_all
 
     rows = read_label_rows(files)
     require_classes([row.label for row in rows], ", ".join(map(str, files)))
@@ -69,9 +69,7 @@ def _fit_to_labels(classifier: "PageClassifier", sources: list[str], files: list
     if not sources:
         raise WebsslError(f"{files[0]}: labels need their crawl. Name it too: webssl train CRAWL --labels {files[0]}")
     with reading(sources, classifier.jobs, cached=True) as crawl:
-        labels, unmatched = match_labels(rows, crawl.names())
-        if unmatched:
-            raise LabelsError(describe_unmatched(unmatched))
+        labels = match_all(rows, crawl.names())
         with progress("Learning"):
             classifier.fit(crawl, labels)
         others = len(crawl) - len(labels)
@@ -80,11 +78,11 @@ def _fit_to_labels(classifier: "PageClassifier", sources: list[str], files: list
 
 
 def _fit_to_corpus(classifier: "PageClassifier", name: str) -> None:
-    from webssl.report.protocol import error_rate, load_task, split
+    from webssl.report.protocol import error_rate, load_task, split_task
 
     with progress(f"Reading {name}"):
         task = load_task(name, classifier.jobs)
-    part = split(task, classifier.seed)
+    part = split_task(task, classifier.seed)
     with progress("Learning"):
         classifier.fit(part.pool, part.labels)
     before, after = (

@@ -10,7 +10,7 @@ from webssl.features.cells import Cells, side_by_side
 from webssl.features.counts import Counts, count_all_terms, stack
 from webssl.features.full import choose_common_terms
 from webssl.features.paper import choose_telling_stems
-from webssl.features.views import FULL_VIEWS, PAPER_VIEWS
+from webssl.features.views import FULL_VIEWS, LINK_VIEWS, PAPER_VIEWS
 from webssl.features.vocabulary import Vocabulary
 from webssl.records import ParsedPage
 from webssl.topics import find_topics
@@ -36,13 +36,18 @@ class FeatureSpace:
         if not self.topics:
             return side_by_side(terms)
         projected = (view.tocsr() @ topics for view, topics in zip(terms, self.topics, strict=True))
-        return np.hstack([TOPICS_LENGTH * _unit_rows(view) for view in projected])
+        return np.hstack([TOPICS_LENGTH * unit_rows(view) for view in projected])
 
     def views(self) -> dict[str, np.ndarray]:
         """The columns that each view has in the matrix."""
         widths = [topics.shape[1] for topics in self.topics] or [len(each.terms) for each in self.vocabularies]
         columns = np.split(np.arange(sum(widths)), np.cumsum(widths)[:-1])
         return {vocabulary.view: own for vocabulary, own in zip(self.vocabularies, columns, strict=True)}
+
+    def page_and_links(self) -> tuple[np.ndarray, np.ndarray]:
+        """The columns of co-training's two natural views: the page itself, and the links that lead to it."""
+        is_link = np.concatenate([np.full(len(own), view in LINK_VIEWS) for view, own in self.views().items()])
+        return np.flatnonzero(~is_link), np.flatnonzero(is_link)
 
     def with_topics(self, terms: Sequence[Cells], seed: int) -> "FeatureSpace":
         return replace(self, topics=tuple(find_topics(view.tocsr(), TOPICS_A_VIEW, seed) for view in terms))
@@ -63,5 +68,5 @@ def fit_space(
     return FeatureSpace(tuple(vocabulary for vocabulary, _ in fitted)), [terms for _, terms in fitted]
 
 
-def _unit_rows(X: np.ndarray) -> np.ndarray:
+def unit_rows(X: np.ndarray) -> np.ndarray:
     return X / np.maximum(np.linalg.norm(X, axis=1, keepdims=True), 1e-6)

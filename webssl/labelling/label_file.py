@@ -9,7 +9,7 @@ from webssl.files import check_writable, whole_file
 from webssl.labelling.edits import USE_CSV, Edit, edited, is_blank, new_file
 from webssl.sources.label_table import LabelTable, cell, read_tables
 from webssl.sources.labels import class_key, read_label_rows
-from webssl.sources.matching import LabelRow, _Fits, _row_keys, agreed_labels
+from webssl.sources.matching import Fits, LabelRow, agreed_labels, row_keys
 from webssl.tables import unescaped
 
 ENDINGS = (".csv", ".tsv", ".txt", ".xlsx")
@@ -127,10 +127,10 @@ class LabelFile:
 
     def _match(self, rows: Iterable[LabelRow], required: bool = True) -> None:
         """Find the pages of URLs that are not spelt as the crawl spells them. It takes a pass over the crawl."""
-        new = [(row, list(_row_keys(row))) for row in rows if row.url not in self._paths and row.url not in self._meant]
+        new = [(row, list(row_keys(row))) for row in rows if row.url not in self._paths and row.url not in self._meant]
         if not new:
             return
-        fits = _Fits({key for _, keys in new for key in keys})
+        fits = Fits({key for _, keys in new for key in keys})
         for url, path in self._paths.items():
             fits.offer(url, path)
         for row, keys in new:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from turbohtml.clean import OnDisallowed, Policy, sanitize
 
-from webssl.parse.html import _document
+from webssl.parse.html import parse_document
 from webssl.records import Page
 
 TAGS = """
@@ -31,7 +31,7 @@ MOST_CHARACTERS = 300_000  # many screens, and still quick to lay out
 
 def preview(page: Page) -> bytes:
     """The page as an HTML document in UTF-8."""
-    document = _document(page).remove(NOT_SHOWN)
+    document = parse_document(page).remove(NOT_SHOWN)
     body = sanitize(document, POLICY)
     if len(body) > MOST_CHARACTERS:
         body = _notice("This page is long: only its start is shown.") + body[:MOST_CHARACTERS]

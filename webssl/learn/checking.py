@@ -9,12 +9,11 @@ from webssl.learn.shares import matching_offsets
 
 FOLDS = 5
 FALLBACKS = (0.0, 0.15, 0.3, 0.5, 0.75, 1.0)
-FALLBACK_COST = 4.0  # the log-likelihood by which the labels alone must win to replace the teaching
-SHARPNESSES = np.geomspace(0.4, 8, 21)
+FALLBACK_COST = 6.0  # the log-likelihood by which the labels alone must win to replace the teaching
+SHARPNESSES = np.geomspace(0.4, 8, 21).tolist()
+DOUBT_AN_ERROR = 0.6
 USUAL_SHARPNESS = 2.5
-SHARPNESS_DOUBT = 0.4  # the deviation of its logarithm
-UNCHECKED_SHARPNESS = 1.2  # with one label a class nothing can be held out, and the model is seldom good
-CW = 0.5
+SHARPNESS_DOUBT = 0.35  # the deviation of its logarithm
 
 
 class Verdict(NamedTuple):
@@ -22,6 +21,10 @@ class Verdict(NamedTuple):
 
     fallback: float
     sharpness: float
+    error: float  # on the held-out labels
+
+
+UNCHECKED = Verdict(0.0, 1.5, 0.5)  # with one label a class nothing can be held out, and the model is seldom good
 
 
 class Trial(NamedTuple):
@@ -45,15 +48,22 @@ def assign_folds(y: np.ndarray) -> np.ndarray:
 
 def judge(crawl: Trial, held_out: Trial, y: np.ndarray, shares: np.ndarray) -> Verdict:
     """The blend and the sharpness that make the held-out labels `y` most probable, within reason."""
-    # Labels are about equal in number and the crawl is not. Weighing them fully by share would trust the shares too far.
-    importance = (shares[y] / np.bincount(y)[y]) ** CW
-    importance /= importance.mean()
 
-    def plausibility(verdict: Verdict) -> float:
-        fallback, sharpness = verdict
+    def tried(fallback: float, sharpness: float) -> tuple[float, Verdict]:
         offsets = matching_offsets(sharpness * crawl.blend(fallback), shares)
-        beliefs = softmax(sharpness * held_out.blend(fallback) + offsets)[np.arange(len(y)), y]
-        surprise = np.log(sharpness / USUAL_SHARPNESS) / SHARPNESS_DOUBT
-        return importance @ np.log(beliefs + 1e-4) - surprise**2 / 2 - FALLBACK_COST * fallback
+        beliefs = softmax(sharpness * held_out.blend(fallback) + offsets)
+        fit = np.log(beliefs[np.arange(len(y)), y] + 1e-4).sum()
+        oddness = (np.log(sharpness / USUAL_SHARPNESS) / SHARPNESS_DOUBT) ** 2 / 2 + FALLBACK_COST * fallback
+        return fit - oddness, Verdict(fallback, sharpness, float(np.mean(beliefs.argmax(axis=1) != y)))
 
-    return max((Verdict(each, float(sharpness)) for each in FALLBACKS for sharpness in SHARPNESSES), key=plausibility)
+    return max(tried(fallback, sharpness) for fallback in FALLBACKS for sharpness in SHARPNESSES)[1]
+
+
+def doubt(verdict: Verdict, y: np.ndarray) -> float:
+    """The probability to spread over all classes where the shares are only estimated.
+
+    Wrong shares make errors that are confident, and that labels drawn class by class cannot show. They are likelier
+    the more the classes blend and the fewer the labels are.
+    """
+    labels_a_class = np.bincount(y[y >= 0]).mean()
+    return DOUBT_AN_ERROR * verdict.error * min(1.0, float(5 / labels_a_class))

@@ -7,9 +7,9 @@ import numpy as np
 from sklearn.utils import check_random_state
 
 from webssl.learn.base import SemiSupervisedClassifier, require_count
-from webssl.learn.frozen import Matrix
-from webssl.learn.multiview_fit import TOPICS_A_VIEW, fit_multiview, reduce_views
+from webssl.learn.frozen import Matrix, hedged
 from webssl.learn.known_shares import known_shares
+from webssl.learn.multiview_fit import TOPICS_A_VIEW, fit_multiview, reduce_views
 from webssl.learn.teaching import ROUNDS
 from webssl.learn.views import column_numbers
 
@@ -79,8 +79,8 @@ class MultiViewClassifier(SemiSupervisedClassifier):
             raise ValueError("view_weights must give each view one positive weight.")
         known = known_shares(self.class_shares or {}, self.classes_.tolist())
         views = reduce_views(X, columns, votes.tolist(), seed, self.n_topics)
-        self.history_, self._final, self.class_shares_, verdict = fit_multiview(X, views, y, known, self.n_rounds, seed)
-        self.fallback_ = verdict.fallback
+        fit = fit_multiview(X, views, y, known, self.n_rounds, seed)
+        self.history_, self._final, self.class_shares_, self.fallback_, self._doubt = fit
 
     def _predict_proba(self, X: Matrix) -> np.ndarray:
-        return self._final.predict_proba(X)
+        return hedged(self._final.predict_proba(X), self._doubt)

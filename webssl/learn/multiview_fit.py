@@ -10,7 +10,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.linalg import lsqr
 
-from webssl.learn.checking import FOLDS, UNCHECKED_SHARPNESS, Trial, Verdict, assign_folds, judge
+from webssl.learn.checking import FOLDS, UNCHECKED, Trial, Verdict, assign_folds, doubt, judge
 from webssl.learn.frozen import Linear, Matrix
 from webssl.learn.shares import matching_offsets, spread, standardised
 from webssl.learn.teaching import ROUNDS, Lesson, teach
@@ -31,12 +31,13 @@ class View(NamedTuple):
 
 
 class MultiViewFit(NamedTuple):
-    """A classifier for each round, and the final one, which is the last round's as the `verdict` corrects it."""
+    """A classifier for each round, and the final one, which is the last round's once it has been checked."""
 
     rounds: list[Linear]
     final: Linear
     shares: np.ndarray
-    verdict: Verdict
+    fallback: float
+    doubt: float
 
 
 def reduce_views(
@@ -61,7 +62,7 @@ def fit_multiview(
     views = views or [View(np.arange(0), np.zeros((0, 1), np.float32), np.zeros((len(y), 1), np.float32))]
     lessons = teach([view.topics for view in views], [view.vote for view in views], y, known_shares, rounds)
     shares = lessons[-1].shares
-    fallback, sharpness = verdict = _cross_validate(X, views, y, shares, rounds, seed)
+    fallback, sharpness, _ = verdict = _cross_validate(X, views, y, shares, rounds, seed)
     taught = [_on_columns(lesson, views, X.shape[1]) for lesson in lessons]
     plain = _plain_weights(X, y)
     final = (1 - fallback) * taught[-1] + fallback * plain / spread(X @ plain)
@@ -69,7 +70,10 @@ def fit_multiview(
         _classifier(sharpness * weights, sharpness * lesson.scores / spread(lesson.scores), lesson.shares)
         for weights, lesson in zip(taught, lessons, strict=True)
     ]
-    return MultiViewFit(each_round, _classifier(sharpness * final, sharpness * (X @ final), shares), shares, verdict)
+    classifier = _classifier(sharpness * final, sharpness * (X @ final), shares)
+    return MultiViewFit(
+        each_round, classifier, shares, fallback, doubt(verdict, y) * bool(np.isnan(known_shares).any())
+    )
 
 
 def _on_columns(lesson: Lesson, views: Sequence[View], n_columns: int) -> np.ndarray:
@@ -103,7 +107,7 @@ def _cross_validate(
     X, y, topics, folds = X[rows], y[rows], [view.topics[rows] for view in views], assign_folds(y[rows])
     checked = folds >= 0
     if not checked.any():
-        return Verdict(0.0, UNCHECKED_SHARPNESS)
+        return UNCHECKED
     folds = np.where(checked, folds, np.arange(len(y)) % min(FOLDS, checked.sum()))
     taught, plain = np.zeros((2, len(shares), len(y)), dtype=np.float32).transpose(0, 2, 1)
     for fold in np.unique(folds):

@@ -1,14 +1,19 @@
-"""Which rows to ask a person about. Each strategy ranks the rows that have no label, the most useful first."""
+"""Which rows to ask a person about. A ranking gives the open rows, the most useful first, and may be cut short."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
+from itertools import chain, zip_longest
 
 import numpy as np
 
-from webssl.learn.shares import matched, standardised
-from webssl.learn.teaching import TEACHING_SHARPNESS, Lesson
+from webssl.learn.frozen import Matrix, count_votes
 
-POWER = 1.0
-STEPS = 5
+CANDIDATES = 1500
+NEIGHBOURS = 10
+TYPICALITY = 0.2  # a power: enough to pass over oddities, whose labels would say nothing of other rows
+NOVELTY = 0.5  # a power
+SAME_CLASS = 0.9  # how much a class's rows are worth once one more of them is in the batch
+UNSURE_TO_ONE_UNSEEN = 4
+NEAR_DUPLICATE = 0.9  # a cosine
 
 
 def margins(probabilities: np.ndarray) -> np.ndarray:
@@ -17,25 +22,69 @@ def margins(probabilities: np.ndarray) -> np.ndarray:
     return first - second
 
 
-def vote_entropy(votes: np.ndarray, n_classes: int) -> np.ndarray:
-    """How much a committee disagrees about each row. `votes` has a row a member."""
-    shares = (votes[:, :, None] == np.arange(n_classes)).mean(axis=0)
-    return -(shares * np.log(np.maximum(shares, 1e-12))).sum(axis=1)
+def by_margin(probabilities: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    return rows[np.argsort(margins(probabilities[rows]), kind="stable")]
 
 
-def representatives(
-    points: np.ndarray, weights: np.ndarray, known: np.ndarray, n: int, rng: np.random.Generator
-) -> np.ndarray:
-    """Rows of unit length that stand for the weighty parts of `points` that the `known` points do not: k-means."""
-    distances = 1 - (points @ known.T).max(axis=1, initial=0)
-    centres = []
-    for _ in range(n):
-        odds = weights * np.maximum(distances, 0) ** 2 + 1e-12
-        centres.append(points[rng.choice(len(points), p=odds / odds.sum())])
-        distances = np.minimum(distances, 1 - points @ centres[-1])
-    C = np.array(centres)
-    for _ in range(STEPS):
-        members = (points @ C.T).argmax(axis=1)[:, None] == np.arange(n)
-        C = (members * weights[:, None]).T.astype(np.float32) @ points
-        C /= np.linalg.norm(C, axis=1, keepdims=True) + 1e-9
-    return ((points @ C.T + 2) * members * weights[:, None] ** 0.2).argmax(axis=0)
+def by_disagreement(votes: np.ndarray, probabilities: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """Query by committee: the entropy of the votes, a row a member. Three members tie often, and the margin decides."""
+    shares = count_votes(list(votes[:, rows]), probabilities.shape[1]) / len(votes)
+    entropy = -(shares * np.log(np.maximum(shares, 1e-12))).sum(axis=1)
+    return rows[np.lexsort((margins(probabilities[rows]), -entropy.round(9)))]
+
+
+def by_coverage(points: np.ndarray, rows: np.ndarray, known: np.ndarray) -> Iterator[int]:
+    """Each time, the row that resembles most of what no known row resembles. `rows` come in random order.
+
+    `points` are of length 1. This is greedy facility location, and needs no classifier.
+    """
+    rows = rows[:CANDIDATES]
+    likeness = points[rows] @ points[rows].T
+    covered = _likeness_to_nearest(points, rows, known)
+    is_open = np.ones(len(rows), dtype=bool)
+    while is_open.any():
+        best = np.where(is_open, np.maximum(likeness, covered).sum(axis=1), -1).argmax()
+        yield rows[best]
+        covered, is_open[best] = np.maximum(covered, likeness[best]), False
+
+
+def by_usefulness(points: np.ndarray, probabilities: np.ndarray, rows: np.ndarray, known: np.ndarray) -> Iterator[int]:
+    """Rows that are unsure, typical, unlike the known and each other, and spread over the classes."""
+    crowd, rows = points[rows[:500]], by_margin(probabilities, rows)[:CANDIDATES]
+    crowding = np.sort(points[rows] @ crowd.T, axis=1)[:, -NEIGHBOURS:].mean(axis=1)
+    typicality = 0.1 + crowding.argsort().argsort() / len(rows)
+    worth = (1.001 - margins(probabilities[rows])) * typicality**TYPICALITY
+    guesses, covered = probabilities[rows].argmax(axis=1), _likeness_to_nearest(points, rows, known)
+    for _ in rows:
+        best = (worth * np.maximum(1 - covered, 1e-6) ** NOVELTY).argmax()
+        yield rows[best]
+        covered = np.maximum(covered, points[rows] @ points[rows[best]])
+        worth[guesses == guesses[best]] *= SAME_CLASS
+        worth[best] = -1
+
+
+def exploring(unsure: Iterator[int], unseen: Iterator[int]) -> Iterator[int]:
+    """Now and then a row from a part of the data that has no label yet, where a missing class would be."""
+    turns = zip_longest(*[unsure] * UNSURE_TO_ONE_UNSEEN, unseen)
+    return (row for row in chain.from_iterable(turns) if row is not None)
+
+
+def varied_batch(ranking: Iterable[int], texts: Matrix, n: int) -> list[int]:
+    """The first `n` rows of which no two are near-duplicates. Those are taken only when nothing else is left."""
+    batch: list[int] = []
+    passed_over: list[int] = []
+    is_copy = np.zeros(texts.shape[0], dtype=bool)
+    for row in ranking:
+        if len(batch) == n:
+            break
+        if is_copy[row]:
+            passed_over.append(row)
+            continue
+        batch.append(row)
+        is_copy |= texts @ texts[row].toarray()[0] > NEAR_DUPLICATE
+        is_copy[row] = True
+    return list(dict.fromkeys(batch + passed_over))[:n]
+
+
+def _likeness_to_nearest(points: np.ndarray, rows: np.ndarray, known: np.ndarray) -> np.ndarray:
+    return (points[rows] @ points[known].T).max(axis=1, initial=0)

@@ -9,10 +9,9 @@ from webssl.learn.shares import estimate_shares, matched, spread, standardised, 
 
 ROUNDS = 4
 TEACHING_SHARPNESS = 2.5
-FIRST_PENALTY = 0.3  # on a view's weights, while it has only the labelled pages to go by
-PENALTY = 0.01
-LABELS_WEIGHT = 0.15  # of all the true labels together, against all the guesses
-BAL = 1
+FIRST_PENALTY = 0.1  # on a view's weights, while it has only the labelled pages to go by
+PENALTY = 0.007
+CRAWL_WEIGHT = 200  # all the guesses together count for no more than this many true labels
 
 
 class Opinion(NamedTuple):
@@ -44,7 +43,7 @@ def teach(
     labelled = np.flatnonzero(y >= 0)
     truth = np.eye(len(known_shares), dtype=np.float32)[y[labelled]]
     importance = np.ones(len(y), dtype=np.float32)
-    importance[labelled] = max(1, LABELS_WEIGHT * len(y) / len(labelled))
+    importance[labelled] = max(1, len(y) / CRAWL_WEIGHT)
 
     def conclude(opinions: list[Opinion], use_gaps: bool) -> Lesson:
         opinions = [Opinion(*(vote * part for part in each)) for vote, each in zip(votes, opinions, strict=True)]
@@ -78,12 +77,12 @@ def _ridge(
     penalty: float,
     labelled: np.ndarray | slice,
 ) -> Opinion:
-    """Regress the targets of some rows, of which some are labelled, giving each class the same weight in all.
+    """Regress the targets of some rows, of which some are labelled. A class weighs as the root of its size.
 
     It has no intercept, so that a page whose view is empty gets no opinion from it.
     """
     topics = view[rows]
-    importance = importance * (targets @ ((importance @ targets + 1e-6) ** -BAL))
+    importance = importance * (targets @ (importance @ targets + 1e-6) ** -0.5)
     importance /= importance.sum()
     targets = targets - importance @ targets
     rooted = topics * np.sqrt(importance)[:, None]

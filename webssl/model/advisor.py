@@ -1,37 +1,121 @@
 """Which pages to label next."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
+from functools import cached_property
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from webssl.learn.multiview_fit import fit_multiview
-from webssl.learn.queries import margins
+from webssl.errors import LabelsError
+from webssl.features.space import unit_rows
+from webssl.learn import queries
+from webssl.learn.frozen import hedged
 from webssl.model.examples import encode, gather_examples
-from webssl.model.training import multiview_inputs
+from webssl.model.model import predictions
+from webssl.model.settings import STRATEGIES, require_choice
+from webssl.model.training import train
 from webssl.parse.opening import Pages, open_pages
 from webssl.records import Prediction
 
 
 class Advice(NamedTuple):
+    """The pages to ask about, best first, and what the default model makes of the labels so far.
+
+    `guesses` and `shares` are empty until the labels name two classes.
+    """
+
     urls: list[str]
     guesses: dict[str, Prediction]
     shares: dict[Any, float]
 
 
 class Advisor:
-    def __init__(self, pages: Pages, labelled: Collection[str] = (), seed: int = 0) -> None:
-        with open_pages(pages) as crawl:
-            self._examples = gather_examples(crawl, dict.fromkeys(labelled, ""), "full", seed)
-        self.urls, self.seed = self._examples.urls, seed
-        self._X, self._views = multiview_inputs(self._examples, seed)
+    """Studies a crawl once, and then says quickly, for any labels, which pages would teach most.
+
+    Parameters
+    ----------
+    pages
+        The crawl. Of a very large one, a seeded sample is studied.
+    labelled
+        URLs that must be in that sample.
+    seed
+        One seed gives one advice.
+    jobs
+        Processes to use for parsing.
+
+    Examples
+    --------
+    >>> from webssl import Advisor, load_corpus
+    >>> corpus = load_corpus("sample")
+    >>> advisor, labels = Advisor(corpus.pages), {}
+    >>> for _ in range(3):
+    ...     labels |= {url: corpus.labels[url] for url in advisor.advise(labels, 10).urls}
+    >>> len(labels)
+    30
+    """
+
+    def __init__(self, pages: Pages, labelled: Collection[str] = (), seed: int = 0, jobs: int | None = None) -> None:
+        with open_pages(pages, jobs) as crawl:
+            self.examples = gather_examples(crawl, dict.fromkeys(labelled, ""), "full", seed)
+        self.urls, self.seed = self.examples.urls, seed
 
     def advise(self, labels: Mapping[str, Any], n: int, strategy: str = "auto", skip: Collection[str] = ()) -> Advice:
+        """Choose `n` pages that have no label and are not in `skip`."""
+        require_choice("strategy", strategy, STRATEGIES)
+        if unknown := set(labels).difference(self.urls):
+            raise LabelsError(f"{min(unknown)}: is not among the pages studied. Pass it to Advisor as `labelled`.")
         classes, y = encode(self.urls, labels)
-        order, guesses, shares = np.random.default_rng(self.seed).permutation(len(y)), {}, {}
-        if len(classes) > 1:
-            fit = fit_multiview(self._X, self._views, y, np.full(len(classes), np.nan))
-            P = fit.final.predict_proba(self._X)
-            order, shares = np.argsort(margins(P)), dict(zip(classes, fit.shares.tolist(), strict=True))
-            guesses = {u: Prediction(u, classes[p.argmax()], float(p.max())) for u, p in zip(self.urls, P, strict=True)}
-        return Advice([self.urls[i] for i in order if y[i] < 0 and self.urls[i] not in skip][:n], guesses, shares)
+        is_open = (y < 0) & np.array([url not in skip for url in self.urls], dtype=bool)
+        shuffled = np.random.default_rng(self.seed).permutation(len(y))
+        rows, known = shuffled[is_open[shuffled]], np.flatnonzero(~is_open)
+        if len(classes) < 2:
+            ranking = rows if strategy == "random" else queries.by_coverage(self._points, rows, known)
+            return Advice(self._batch(ranking, rows, n), {}, {})
+        model = train(self.examples, y, "multiview", "linear", np.full(len(classes), np.nan))
+        beliefs = model.final.predict_proba(self.examples.term_matrix)
+        ranking = self._ranking(strategy, y, beliefs, rows, known) if len(rows) else rows
+        guesses = {guess.url: guess for guess in predictions(self.urls, hedged(beliefs, model.doubt), classes)}
+        return Advice(self._batch(ranking, rows, n), guesses, dict(zip(classes, model.shares.tolist(), strict=True)))
+
+    def _ranking(
+        self, strategy: str, y: np.ndarray, beliefs: np.ndarray, rows: np.ndarray, known: np.ndarray
+    ) -> Iterable[int]:
+        match strategy:
+            case "auto":
+                unsure = queries.by_usefulness(self._points, beliefs, rows, known)
+                return queries.exploring(unsure, queries.by_coverage(self._points, rows, known))
+            case "margin":
+                return queries.by_margin(beliefs, rows)
+            case "committee":
+                return self._by_committee(y, rows)
+            case "sslca":
+                return self._by_sslca(y, rows)
+        return rows
+
+    def _by_committee(self, y: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        from webssl.learn.algorithms import fit_algorithm
+
+        _, X = self.examples.suited_to("linear")
+        committee = fit_algorithm("tri", "linear", X, y, (), binary=False, seed=self.seed)
+        return queries.by_disagreement(committee.predict_components(X), committee.predict_proba(X), rows)
+
+    def _by_sslca(self, y: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        from webssl.learn.sslca import SSLCA
+
+        space, X = self.examples.suited_to("nb")
+        ranking = SSLCA(views=space.page_and_links(), random_state=self.seed).fit(X, y).query(len(y))
+        return ranking[np.isin(ranking, rows)]
+
+    def _batch(self, ranking: Iterable[int], rows: np.ndarray, n: int) -> list[str]:
+        return [self.urls[row] for row in queries.varied_batch(chain(ranking, rows), self._texts, n)]
+
+    @cached_property
+    def _texts(self) -> Any:
+        return self.examples.term_matrix[:, self.examples.space.views()["text"]]
+
+    @cached_property
+    def _points(self) -> np.ndarray:
+        """Each page as one vector of length 1, of all its views' topics."""
+        views = [(view.topics - view.topics.mean(axis=0)) * view.vote**0.5 for view in self.examples.teaching_views]
+        return unit_rows(np.hstack([np.zeros((len(self.urls), 1), np.float32), *views]))

@@ -4,16 +4,20 @@ import os
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from itertools import chain
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from webssl.errors import LabelsError, WebsslError
+from webssl.errors import WebsslError
+from webssl.learn.known_shares import known_shares
 from webssl.model.file import load_model, save_model
 from webssl.model.model import Model
 from webssl.model.settings import ALGORITHMS, FEATURES, LEARNERS, require_choice
 from webssl.parse.opening import Pages, open_pages, rows_for_pages
 from webssl.records import Prediction
+
+if TYPE_CHECKING:
+    from webssl.model.examples import Examples
 
 
 class PageClassifier:
@@ -78,20 +82,34 @@ class PageClassifier:
 
     def fit(self, pages: Pages, labels: Mapping[str, Any]) -> Self:
         """Learn from all the pages. `labels` gives the class of a few of them, by URL."""
-        from webssl.model.examples import encode, gather_examples, require_classes
-        from webssl.learn.known_shares import known_shares
-        from webssl.model.training import train
+        from webssl.model.examples import gather_examples, require_classes
+        from webssl.sources.matching import label_rows, match_all
 
         with open_pages(pages, self.jobs) as crawl:
-            labels = _labels_by_page(labels, crawl)
+            labels = match_all(label_rows(labels), crawl.names())
             require_classes(labels.values())
-            examples = gather_examples(crawl, labels, self.features, self.seed)
+            return self.fit_examples(gather_examples(crawl, labels, self.features, self.seed), labels)
+
+    def fit_examples(self, examples: "Examples", labels: Mapping[str, Any]) -> Self:
+        """The second half of `fit`, for reports that try many labels and algorithms on the same pages."""
+        from webssl.model.examples import encode
+        from webssl.model.training import train
+
         classes, y = encode(examples.urls, labels)
-        known = known_shares(self.class_shares or {}, classes)
-        space, initial, final, shares = train(examples, y, self.algo, self.learner, self.features, known, self.seed)
-        settings = self.algo, self.learner, self.features, self.seed
-        self._model = Model(*settings, classes, shares, tuple(sorted(labels)), space, final)
-        self._initial = replace(self._model, classifier=initial)
+        trained = train(examples, y, self.algo, self.learner, known_shares(self.class_shares or {}, classes))
+        self._model = Model(
+            algo=self.algo,
+            learner=self.learner,
+            features=examples.features,
+            seed=examples.seed,
+            classes=classes,
+            shares=trained.shares,
+            labelled_urls=tuple(sorted(labels)),
+            space=trained.space,
+            classifier=trained.final,
+            doubt=trained.doubt,
+        )
+        self._initial = replace(self._model, classifier=trained.initial)
         return self
 
     def classify(self, pages: Pages) -> Iterator[Prediction]:
@@ -143,15 +161,3 @@ class PageClassifier:
         classifier = cls(model.algo, learner=model.learner, features=model.features, seed=model.seed, jobs=jobs)
         classifier._model = model
         return classifier
-
-
-def _labels_by_page(labels: Mapping[str, Any], crawl: Any) -> dict[str, Any]:
-    """The labels under the URLs that the crawl has for their pages."""
-    from webssl.sources.matching import LabelRow, describe_unmatched, match_labels
-
-    plain = ((url, label.item() if isinstance(label, np.generic) else label) for url, label in labels.items())
-    rows = [LabelRow(url, label) for url, label in plain if label == label and label not in (None, "")]  # NaN too
-    matched, unmatched = match_labels(rows, crawl.names())
-    if unmatched:
-        raise LabelsError(describe_unmatched(unmatched))
-    return matched

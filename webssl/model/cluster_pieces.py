@@ -17,7 +17,7 @@ from webssl.sources.folder import Entry, folder_entries
 from webssl.sources.items import Item, Redirect
 from webssl.sources.read import check_sources, context_pages, is_corpus, is_plain_jsonl, source_files
 from webssl.sources.tree import Tree
-from webssl.sources.walk import _read_tree
+from webssl.sources.walk import read_tree
 
 PIECE_BYTES = 128 * 2**20
 MOST_PIECES = 100_000  # the scheduler needs memory for each
@@ -83,7 +83,7 @@ def piece_batches(piece: Piece, log: SkipLog, redirects: list[Redirect]) -> Iter
     for source, parts in groupby(piece.parts, lambda part: part.file and part.source):
         if source:
             tree = Tree(source, partial(folder_entries, source))
-            yield from page_batches(_pages(_read_tree(tree, map(attrgetter("file"), parts), log), redirects))
+            yield from page_batches(_pages(read_tree(tree, map(attrgetter("file"), parts), log), redirects))
         else:
             for part in parts:
                 yield from [part.lines] if part.lines else source_batches(part.source, log)

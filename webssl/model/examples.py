@@ -4,7 +4,7 @@ import hashlib
 import heapq
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -13,6 +13,8 @@ from webssl.errors import LabelsError
 from webssl.features.cells import Cells
 from webssl.features.counts import Counts
 from webssl.features.space import FeatureSpace, count_views, fit_space
+from webssl.features.views import VIEW_WEIGHTS
+from webssl.learn.multiview_fit import View, reduce_views
 from webssl.parse.crawl import Crawl, CrawlInMemory
 from webssl.records import ParsedPage
 
@@ -22,11 +24,35 @@ MOST_CLASSES = 200
 
 @dataclass(frozen=True)
 class Examples:
-    """The pages that training uses, and each view's weighted terms with a row for each."""
+    """The pages that training uses, with each view's weighted terms, and the matrices made of those on demand."""
 
     urls: list[str]
+    features: str
+    seed: int
     space: FeatureSpace
     terms: list[Cells]
+
+    @cached_property
+    def term_matrix(self) -> Any:
+        return self.space.matrix(self.terms).tocsr()
+
+    @cached_property
+    def topic_space(self) -> FeatureSpace:
+        return self.space.with_topics(self.terms, self.seed)
+
+    @cached_property
+    def teaching_views(self) -> list[View]:
+        views = self.space.views()
+        votes = [VIEW_WEIGHTS.get(view, 1) for view in views]
+        return reduce_views(self.term_matrix, list(views.values()), votes, self.seed)
+
+    def suited_to(self, learner: str) -> tuple[FeatureSpace, Any]:
+        """The paper's few stems suit every learner. Otherwise naive Bayes needs terms, and the rest prefer topics."""
+        if self.features == "paper":
+            return self.space, self.term_matrix.toarray()
+        if learner == "nb":
+            return self.space, self.term_matrix
+        return self.topic_space, self.topic_space.matrix(self.terms)
 
 
 def gather_examples(crawl: Crawl | CrawlInMemory, labels: Mapping[str, Any], features: str, seed: int) -> Examples:
@@ -34,7 +60,9 @@ def gather_examples(crawl: Crawl | CrawlInMemory, labels: Mapping[str, Any], fea
     chosen = set(labels).union(_sample((url for url, _ in crawl.names() if url not in labels), seed))
     batches = list(crawl.map(partial(_count_chosen, chosen, features)))
     urls = [url for batch_urls, _ in batches for url in batch_urls]
-    return Examples(urls, *fit_space(features, (counts for _, counts in batches), encode(urls, labels)[1]))
+    return Examples(
+        urls, features, seed, *fit_space(features, (counts for _, counts in batches), encode(urls, labels)[1])
+    )
 
 
 def encode(urls: Iterable[str], labels: Mapping[str, Any]) -> tuple[tuple[Any, ...], np.ndarray]:

@@ -13,6 +13,7 @@ import numpy as np
 
 from webssl.features.cells import Cells
 from webssl.features.vocabulary import Vocabulary
+from webssl.learn.frozen import hedged
 from webssl.model.classifier import PageClassifier
 from webssl.model.probes import Prober, commonest_terms, share_of_pages
 from webssl.parse.opening import Pages, open_pages
@@ -96,7 +97,7 @@ def explain_batch(prober: Prober, words: int, pages: Sequence[ParsedPage]) -> li
     pairs = np.argsort(-probabilities, axis=1, kind="stable")[:, :2]  # each page's label and its rival
     baselines, weights = _view_weights(prober, terms, pairs)
     evidence = [_evidence(prober, terms, pairs, view, own, words) for view, own in enumerate(weights)]
-    confidences = probabilities.max(axis=1).astype(float).round(4).tolist()
+    confidences = hedged(probabilities, model.doubt).max(axis=1).astype(float).round(4).tolist()
     labels, rivals = ([model.classes[code] for code in codes] for codes in pairs.T)
     views = (sorted(own, key=lambda each: -each.weight) for own in zip(*evidence, strict=True))
     return list(map(Explanation, (page.url for page in pages), labels, confidences, rivals, baselines.tolist(), views))

@@ -124,6 +124,7 @@ def _try_out(model: Model) -> None:
     names = (model.algo, model.learner, model.features, *model.labelled_urls)
     is_sound = (
         probabilities.shape == (1, len(model.classes)) == (1, *model.shares.shape)
+        and 0 <= model.doubt < 1
         and np.isfinite(probabilities).all()
         and all(isinstance(name, str) for name in names)
         and all(isinstance(name, str | int | float) for name in model.classes)

@@ -8,7 +8,7 @@ import numpy as np
 
 from webssl.features.cells import Cells
 from webssl.features.space import FeatureSpace
-from webssl.learn.frozen import Frozen, Linear
+from webssl.learn.frozen import Frozen, Linear, hedged
 from webssl.records import ParsedPage, Prediction
 
 
@@ -22,6 +22,8 @@ class Model:
         Each class's share of the training crawl: as given, as estimated, or else as predicted.
     labelled_urls
         The pages whose labels it learnt from, which no evaluation may count.
+    doubt
+        The probability that is spread evenly over the classes, to allow for wrongly estimated shares.
     """
 
     algo: str
@@ -33,19 +35,21 @@ class Model:
     labelled_urls: tuple[str, ...]
     space: FeatureSpace
     classifier: Frozen
+    doubt: float
 
     def predict_proba(self, pages: Sequence[ParsedPage]) -> np.ndarray:
-        return self.proba_of_terms(self.space.terms(pages))
+        return hedged(self.proba_of_terms(self.space.terms(pages)), self.doubt)
 
     def proba_of_terms(self, terms: Sequence[Cells]) -> np.ndarray:
+        """The classifier's own probabilities, before any doubt."""
         X = self.space.matrix(terms)
         needs_scipy = isinstance(X, Cells) and not isinstance(self.classifier, Linear)
         return self.classifier.predict_proba(X.tocsr() if needs_scipy else X)
 
     def classify(self, pages: Sequence[ParsedPage]) -> list[Prediction]:
-        if not pages:
-            return []
-        probabilities = self.predict_proba(pages)
-        labels = map(self.classes.__getitem__, probabilities.argmax(axis=1).tolist())
-        confidences = probabilities.max(axis=1).astype(float).round(4).tolist()
-        return list(map(Prediction, (page.url for page in pages), labels, confidences))
+        return predictions([page.url for page in pages], self.predict_proba(pages), self.classes) if pages else []
+
+
+def predictions(urls: Sequence[str], probabilities: np.ndarray, classes: Sequence[Any]) -> list[Prediction]:
+    labels = map(classes.__getitem__, probabilities.argmax(axis=1).tolist())
+    return list(map(Prediction, urls, labels, probabilities.max(axis=1).astype(float).round(4).tolist()))

@@ -25,7 +25,7 @@ Links = dict[str, list[str]]  # the key of a link's target, to the text of each 
 
 def parse_page(page: Page, keep_navigation: bool = False) -> tuple[ParsedPage, Links]:
     """Read a page as a browser would. Each step takes what it needs and leaves a simpler tree for the next."""
-    document = _document(page)
+    document = parse_document(page)
     title, markup = _title(document), _markup(document)
     _merge_text(document.remove(NOT_TEXT).strip_tags(INLINE))
     links = _links(document, page.url)
@@ -37,7 +37,7 @@ def parse_page(page: Page, keep_navigation: bool = False) -> tuple[ParsedPage, L
     return ParsedPage(page.url, title, text, headings, markup, page.anchors or (), page.path), links
 
 
-def _document(page: Page) -> Document:
+def parse_document(page: Page) -> Document:
     def parse(charset: str | None) -> Document:
         return turbohtml.parse(
             page.html, encoding=charset, detect_encoding=True, positions=False, allow_declarative_shadow_roots=False

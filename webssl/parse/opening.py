@@ -1,7 +1,7 @@
 """The ways to a parsed crawl: from sources, which the commands take, and from pages, which Python takes."""
 
 import tempfile
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
 from contextlib import contextmanager
 from itertools import chain, islice
 from pathlib import Path
@@ -52,7 +52,7 @@ def open_pages(pages: Pages, jobs: int | None = None, context: Iterable[Page] = 
         yield crawl
 
 
-def require_pages(crawl: Crawl, sources: Sequence[Source]) -> None:
+def require_pages(crawl: Sized, sources: Sequence[Source]) -> None:
     if not len(crawl):
         raise SourceError(f"{', '.join(map(str, sources))}: no HTML page was found. Give a source that holds pages.")
 

@@ -16,7 +16,7 @@ from webssl.parse.opening import Pages, open_pages
 from webssl.records import ParsedPage
 from webssl.report import metrics
 from webssl.sources.labels import class_key
-from webssl.sources.matching import LabelRow, describe_unmatched, match_labels
+from webssl.sources.matching import LabelRow, describe_unmatched, label_rows, match_labels
 from webssl.urls import page_key
 
 LONGEST_TITLE = 100
@@ -147,7 +147,7 @@ def evaluate(classifier: PageClassifier, pages: Pages, labels: Mapping[str, Any]
     (270, 30)
     """
     model = classifier.model_
-    rows = _in_the_models_spelling(_rows(labels), model.classes)
+    rows = _in_the_models_spelling(label_rows(labels) if isinstance(labels, Mapping) else list(labels), model.classes)
     with open_pages(pages, classifier.jobs) as crawl:
         truth, unmatched = match_labels(rows, crawl.names())
         if not truth:
@@ -160,11 +160,6 @@ def evaluate(classifier: PageClassifier, pages: Pages, labels: Mapping[str, Any]
         verdicts = list(chain.from_iterable(crawl.map(partial(_verdicts, model, truth))))
     unknown = sorted(set(truth.values()) - set(model.classes), key=str)
     return Evaluation(verdicts, [*model.classes, *unknown], unknown, left_out, unmatched)
-
-
-def _rows(labels: Mapping[str, Any] | Iterable[LabelRow]) -> list[LabelRow]:
-    rows = (LabelRow(*pair) for pair in labels.items()) if hasattr(labels, "items") else labels
-    return [row for row in rows if row.label == row.label and row.label not in (None, "")]  # NaN too
 
 
 def _in_the_models_spelling(rows: list[LabelRow], classes: Sequence[Any]) -> list[LabelRow]:

@@ -38,7 +38,7 @@ def load_task(name: str, jobs: int | None = None) -> Task:
     return Task(name, parse_pages(corpus.pages, context=corpus.context, jobs=jobs), corpus.labels)
 
 
-def split(task: Task, seed: int, labels_a_class: int | None = None) -> Split:
+def split_task(task: Task, seed: int, labels_a_class: int | None = None) -> Split:
     """By default 3 + 9 pages keep their label on webkb-course, and 5 a class elsewhere."""
     shuffled = [task.pages[at] for at in np.random.default_rng(seed).permutation(len(task.pages))]
     n_test = round(len(shuffled) / 4)

@@ -11,7 +11,7 @@ from webssl.learn.base import UNLABELLED, RoundsClassifier
 from webssl.model.classifier import PageClassifier
 from webssl.model.vectorizer import PageVectorizer
 from webssl.records import ParsedPage
-from webssl.report.protocol import Split, Task, error_rate, split
+from webssl.report.protocol import Split, Task, error_rate, split_task
 from webssl.report.uci_scores import ALGORITHMS, LEARNERS
 
 SELECTIONS = {"pool": "all labels of the training pool, which leaks", "labelled": "the 12 labels alone"}
@@ -34,7 +34,7 @@ Errors = dict[Line, tuple[float, float]]  # initial and final test error
 def run_trial(task: Task, trial: tuple[int, str]) -> Errors:
     """The errors on the split of one seed, with features chosen in one way."""
     seed, selection = trial
-    pages = split(task, seed)
+    pages = split_task(task, seed)
     if selection == DEFAULT.selection:
         return {DEFAULT: _default_errors(task, pages, seed)}
     classes = sorted(set(pages.labels.values()))

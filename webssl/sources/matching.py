@@ -3,8 +3,8 @@
 import os
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, NamedTuple
 
 from webssl.errors import LabelsError
 from webssl.urls import page_key
@@ -29,12 +29,26 @@ class LabelRow(NamedTuple):
         return f"{self.file} line {self.line}" if self.line else self.file or repr(self.url)
 
 
+def label_rows(labels: Mapping[str, Any]) -> list[LabelRow]:
+    """The rows of a Python mapping, without those that are empty: None, "", or the NaN that pandas gives."""
+    plain = ((url, label.item() if hasattr(label, "item") else label) for url, label in labels.items())
+    return [LabelRow(url, label) for url, label in plain if label == label and label not in (None, "")]
+
+
+def match_all(rows: Iterable[LabelRow], pages: Iterable[tuple[str, str | None]]) -> dict[str, str]:
+    """As `match_labels`, where a row that names no page is a mistake."""
+    labels, unmatched = match_labels(rows, pages)
+    if unmatched:
+        raise LabelsError(describe_unmatched(unmatched))
+    return labels
+
+
 def match_labels(
     rows: Iterable[LabelRow], pages: Iterable[tuple[str, str | None]]
 ) -> tuple[dict[str, str], list[LabelRow]]:
     """The label of each page that a row names, and the rows that name none. `pages` gives each page's URL and path."""
-    keyed = [(row, list(_row_keys(row))) for row in rows]
-    fits = _Fits({key for _, keys in keyed for key in keys})
+    keyed = [(row, list(row_keys(row))) for row in rows]
+    fits = Fits({key for _, keys in keyed for key in keys})
     for url, path in pages:
         fits.offer(url, path)
     found = [(fits.page_of(row, keys), row) for row, keys in keyed]
@@ -63,7 +77,7 @@ def describe_unmatched(rows: list[LabelRow]) -> str:
     return f"{', '.join(named)}{more}: {count} in no source. {remedy}"
 
 
-class _Fits:
+class Fits:
     """For each key that some row has, the two pages that fit it best: enough to tell one from several."""
 
     def __init__(self, wanted: set[Key]) -> None:
@@ -98,7 +112,7 @@ def _shared_folder(path: str, file: str) -> str:
     return path
 
 
-def _row_keys(row: LabelRow) -> Iterator[Key]:
+def row_keys(row: LabelRow) -> Iterator[Key]:
     typed = row.url.strip().removeprefix("<").removesuffix(">")
     yield EXACT, row.url
     yield NO_FRAGMENT, typed.partition("#")[0]

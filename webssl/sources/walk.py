@@ -27,7 +27,7 @@ WGET_BACKUP = ".orig"
 def read_folder(folder: str, log: SkipLog, subfolder: str = "") -> Iterator[Item]:
     """The pages of a folder, or only those of one subfolder, named just as when all of it is read."""
     tree = Tree(folder, partial(folder_entries, folder))
-    return _read_tree(tree, folder_entries(folder, log, subfolder and f"{subfolder}/"), log)
+    return read_tree(tree, folder_entries(folder, log, subfolder and f"{subfolder}/"), log)
 
 
 def read_file(entry: Entry, log: SkipLog, tree: Tree | None = None) -> Iterator[Item]:
@@ -87,10 +87,10 @@ def _read_archive(kind: Format, stream: IO[bytes], entry: Entry, name: str, dept
         entry = entry._replace(on_disk=None)  # it is compressed once more
     with _on_disk(entry, stream) as path:
         tree = Tree(name, partial(zip_entries if kind is Format.ZIP else tar_entries, path), depth)
-        yield from _read_tree(tree, tree.entries(log), log)
+        yield from read_tree(tree, tree.entries(log), log)
 
 
-def _read_tree(tree: Tree, entries: Iterator[Entry], log: SkipLog) -> Iterator[Item]:
+def read_tree(tree: Tree, entries: Iterator[Entry], log: SkipLog) -> Iterator[Item]:
     for entry in entries:
         if any(map(is_hidden, entry.name.split("/"))):
             log.skip(HIDDEN)
