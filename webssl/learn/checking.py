@@ -11,20 +11,33 @@ FOLDS = 5
 FALLBACKS = (0.0, 0.15, 0.3, 0.5, 0.75, 1.0)
 FALLBACK_COST = 6.0  # the log-likelihood by which the labels alone must win to replace the teaching
 SHARPNESSES = np.geomspace(0.4, 8, 21).tolist()
-DOUBT_AN_ERROR = 0.6
+DOUBT_AN_ERROR = 0.5
 USUAL_SHARPNESS = 2.5
-SHARPNESS_DOUBT = 0.35  # the deviation of its logarithm
+SHARPNESS_DOUBT = 0.25  # the deviation of its logarithm
 
 
 class Verdict(NamedTuple):
-    """The final logits are `sharpness` times a blend, with `fallback` the part of the labelled pages' own model."""
+    """How to correct the taught model.
+
+    Attributes
+    ----------
+    fallback
+        The part that the labelled pages' own model takes in the final scores.
+    sharpness
+        What turns those scores into logits.
+    doubt
+        The probability to spread evenly over the classes. Wrong shares make errors that are confident, and that labels
+        drawn class by class cannot show. They are likelier the more the classes blend and the fewer the labels are.
+    """
 
     fallback: float
     sharpness: float
-    error: float  # on the held-out labels
+    doubt: float
 
 
-UNCHECKED = Verdict(0.0, 1.5, 0.5)  # with one label a class nothing can be held out, and the model is seldom good
+def unchecked(shares_are_estimated: bool) -> Verdict:
+    """With one label a class nothing can be held out, and the model is seldom good."""
+    return Verdict(0.0, 1.5, 0.25 * shares_are_estimated)
 
 
 class Trial(NamedTuple):
@@ -46,24 +59,19 @@ def assign_folds(y: np.ndarray) -> np.ndarray:
     return folds
 
 
-def judge(crawl: Trial, held_out: Trial, y: np.ndarray, shares: np.ndarray) -> Verdict:
+def judge(crawl: Trial, held_out: Trial, y: np.ndarray, shares: np.ndarray, shares_are_estimated: bool) -> Verdict:
     """The blend and the sharpness that make the held-out labels `y` most probable, within reason."""
 
-    def tried(fallback: float, sharpness: float) -> tuple[float, Verdict]:
+    def beliefs(fallback: float, sharpness: float) -> np.ndarray:
         offsets = matching_offsets(sharpness * crawl.blend(fallback), shares)
-        beliefs = softmax(sharpness * held_out.blend(fallback) + offsets)
-        fit = np.log(beliefs[np.arange(len(y)), y] + 1e-4).sum()
-        oddness = (np.log(sharpness / USUAL_SHARPNESS) / SHARPNESS_DOUBT) ** 2 / 2 + FALLBACK_COST * fallback
-        return fit - oddness, Verdict(fallback, sharpness, float(np.mean(beliefs.argmax(axis=1) != y)))
+        return softmax(sharpness * held_out.blend(fallback) + offsets)
 
-    return max(tried(fallback, sharpness) for fallback in FALLBACKS for sharpness in SHARPNESSES)[1]
+    def plausibility(verdict: Verdict) -> float:
+        fit = np.log(beliefs(verdict.fallback, verdict.sharpness)[np.arange(len(y)), y] + 1e-4)
+        oddness = (np.log(verdict.sharpness / USUAL_SHARPNESS) / SHARPNESS_DOUBT) ** 2 / 2
+        return fit.sum() - oddness - FALLBACK_COST * verdict.fallback
 
-
-def doubt(verdict: Verdict, y: np.ndarray) -> float:
-    """The probability to spread over all classes where the shares are only estimated.
-
-    Wrong shares make errors that are confident, and that labels drawn class by class cannot show. They are likelier
-    the more the classes blend and the fewer the labels are.
-    """
-    labels_a_class = np.bincount(y[y >= 0]).mean()
-    return DOUBT_AN_ERROR * verdict.error * min(1.0, float(5 / labels_a_class))
+    error = min(np.mean(beliefs(fallback, USUAL_SHARPNESS).argmax(axis=1) != y) for fallback in (0, 1))
+    scarcity = min(1, 5 * len(shares) / len(y))
+    doubt = float(DOUBT_AN_ERROR * error * scarcity * shares_are_estimated)
+    return max((Verdict(each, sharpness, doubt) for each in FALLBACKS for sharpness in SHARPNESSES), key=plausibility)

@@ -10,7 +10,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.linalg import lsqr
 
-from webssl.learn.checking import FOLDS, UNCHECKED, Trial, Verdict, assign_folds, doubt, judge
+from webssl.learn.checking import FOLDS, Trial, Verdict, assign_folds, judge, unchecked
 from webssl.learn.frozen import Linear, Matrix
 from webssl.learn.shares import matching_offsets, spread, standardised
 from webssl.learn.teaching import ROUNDS, Lesson, teach
@@ -36,8 +36,7 @@ class MultiViewFit(NamedTuple):
     rounds: list[Linear]
     final: Linear
     shares: np.ndarray
-    fallback: float
-    doubt: float
+    verdict: Verdict
 
 
 def reduce_views(
@@ -62,18 +61,13 @@ def fit_multiview(
     views = views or [View(np.arange(0), np.zeros((0, 1), np.float32), np.zeros((len(y), 1), np.float32))]
     lessons = teach([view.topics for view in views], [view.vote for view in views], y, known_shares, rounds)
     shares = lessons[-1].shares
-    fallback, sharpness, _ = verdict = _cross_validate(X, views, y, shares, rounds, seed)
-    taught = [_on_columns(lesson, views, X.shape[1]) for lesson in lessons]
-    plain = _plain_weights(X, y)
-    final = (1 - fallback) * taught[-1] + fallback * plain / spread(X @ plain)
+    verdict = _cross_validate(X, views, y, shares, rounds, seed, bool(np.isnan(known_shares).any()))
+    taught, plain = [_on_columns(lesson, views, X.shape[1]) for lesson in lessons], _plain_weights(X, y)
+    final = (1 - verdict.fallback) * taught[-1] + verdict.fallback * plain / spread(X @ plain)
     each_round = [
-        _classifier(sharpness * weights, sharpness * lesson.scores / spread(lesson.scores), lesson.shares)
-        for weights, lesson in zip(taught, lessons, strict=True)
+        _classifier(X, verdict.sharpness * each, lesson.shares) for each, lesson in zip(taught, lessons, strict=True)
     ]
-    classifier = _classifier(sharpness * final, sharpness * (X @ final), shares)
-    return MultiViewFit(
-        each_round, classifier, shares, fallback, doubt(verdict, y) * bool(np.isnan(known_shares).any())
-    )
+    return MultiViewFit(each_round, _classifier(X, verdict.sharpness * final, shares), shares, verdict)
 
 
 def _on_columns(lesson: Lesson, views: Sequence[View], n_columns: int) -> np.ndarray:
@@ -99,7 +93,7 @@ def _plain_weights(X: Matrix, y: np.ndarray) -> np.ndarray:
 
 
 def _cross_validate(
-    X: Matrix, views: Sequence[View], y: np.ndarray, shares: np.ndarray, rounds: int, seed: int
+    X: Matrix, views: Sequence[View], y: np.ndarray, shares: np.ndarray, rounds: int, seed: int, estimated: bool
 ) -> Verdict:
     """Teach again with a fifth of the labels hidden each time. Hiding them only at the end would flatter the result."""
     in_sample = np.random.default_rng(seed).permutation(len(y)) < PAGES_A_FOLD
@@ -107,17 +101,21 @@ def _cross_validate(
     X, y, topics, folds = X[rows], y[rows], [view.topics[rows] for view in views], assign_folds(y[rows])
     checked = folds >= 0
     if not checked.any():
-        return UNCHECKED
+        return unchecked(estimated)
     folds = np.where(checked, folds, np.arange(len(y)) % min(FOLDS, checked.sum()))
     taught, plain = np.zeros((2, len(shares), len(y)), dtype=np.float32).transpose(0, 2, 1)
     for fold in np.unique(folds):
         own = folds == fold
         seen = np.where(own & checked, -1, y)
-        taught[own] = standardised(teach(topics, [view.vote for view in views], seen, shares, rounds)[-1].scores)[own]
+        taught[own] = standardised(
+            teach(topics, [view.vote for view in views], seen, shares, rounds, exact=True)[-1].scores
+        )[own]
         plain[own] = standardised(X @ _plain_weights(X, seen))[own]
-    return judge(Trial(taught, plain), Trial(taught[checked], plain[checked]), y[checked], shares)
+    return judge(Trial(taught, plain), Trial(taught[checked], plain[checked]), y[checked], shares, estimated)
 
 
-def _classifier(weights: np.ndarray, logits: np.ndarray, shares: np.ndarray) -> Linear:
+def _classifier(X: Matrix, weights: np.ndarray, shares: np.ndarray) -> Linear:
+    """With the biases that make its mean probabilities on `X` the shares."""
+    logits = X @ weights
     centre = logits.mean(axis=0)
     return Linear(weights, matching_offsets(logits - centre, shares, steps=100) - centre)

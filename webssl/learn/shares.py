@@ -12,6 +12,7 @@ PAGES_JUDGED = 1500  # enough to tell a share to a per cent or so
 USUAL_SHARPNESS = 2.0
 SHARPNESS_DOUBT = 0.3  # the deviation of its logarithm
 OFFSET_DOUBT = 3.0
+KNOWN_DOUBT = 0.02
 GAP_WEIGHT = 40  # in labelled pages
 GAP_SHARPNESS = 3.0
 EVENNESS = 0.85  # at 1 the gap term is mutual information, which leans to equal shares; at 0 one class takes all
@@ -46,12 +47,16 @@ def thinned(scores: np.ndarray) -> np.ndarray:
     return np.asfortranarray(scores[np.random.default_rng(0).choice(len(scores), PAGES_JUDGED, replace=False)])
 
 
-def estimate_shares(scores: np.ndarray, left_out: np.ndarray, truth: np.ndarray, *, use_gaps: bool) -> np.ndarray:
-    """The shares that go with the most plausible class offsets. Two things speak for an offset.
+def estimate_shares(
+    scores: np.ndarray, left_out: np.ndarray, truth: np.ndarray, known: np.ndarray, *, use_gaps: bool
+) -> np.ndarray:
+    """The shares that go with the most plausible class offsets. Three things speak for an offset.
 
     Labels. A page labelled c is a draw from class c, so its likelihood is P(c | page) / share(c). A class grows until
     it holds its labelled pages, scored as if they had been `left_out`, and no further. Labels beyond the number that
     every class has were not drawn class by class, and count as plain P(c | page).
+
+    The user. A share that is `known`, and not NaN, is right to a few per cent.
 
     Gaps. A boundary between classes runs where pages are few. That decides where classes are well apart, and says
     nothing where they blend.
@@ -64,7 +69,7 @@ def estimate_shares(scores: np.ndarray, left_out: np.ndarray, truth: np.ndarray,
         sharpness = USUAL_SHARPNESS * np.exp(surprise)
         logits = sharpness * scores + offsets
         misfit, by_labelled = _cross_entropy(sharpness * left_out + offsets, truth)
-        size, by_page = _log_shares(logits, drawn_by_class)
+        size, by_page = _cost_of_shares(logits, drawn_by_class, known)
         loss = misfit + size + (offsets @ offsets / OFFSET_DOUBT**2 + (surprise / SHARPNESS_DOUBT) ** 2) / 2
         by_offset = by_labelled.sum(axis=0) + by_page.sum(axis=0) + offsets / OFFSET_DOUBT**2
         by_surprise = sharpness * ((by_labelled * left_out).sum() + (by_page * scores).sum())
@@ -83,12 +88,6 @@ def estimate_shares(scores: np.ndarray, left_out: np.ndarray, truth: np.ndarray,
     return softmax(USUAL_SHARPNESS * np.exp(best[-1]) * scores + best[:-1]).mean(axis=0) + 1e-6
 
 
-def with_known(estimated: np.ndarray, known: np.ndarray) -> np.ndarray:
-    """The known shares, with what they leave divided as estimated among those that are NaN."""
-    unknown = np.isnan(known)
-    return np.where(unknown, estimated * (1 - np.nansum(known)) / max(estimated[unknown].sum(), 1e-9), known)
-
-
 # Each term of the loss comes with its gradient by the logits.
 
 
@@ -97,10 +96,12 @@ def _cross_entropy(logits: np.ndarray, truth: np.ndarray) -> tuple[float, np.nda
     return -np.log((beliefs * truth).sum(axis=1) + 1e-30).sum(), beliefs - truth
 
 
-def _log_shares(logits: np.ndarray, times: float) -> tuple[float, np.ndarray]:
+def _cost_of_shares(logits: np.ndarray, labels_a_class: float, known: np.ndarray) -> tuple[float, np.ndarray]:
     beliefs = softmax(logits)
     shares = beliefs.mean(axis=0) + 1e-9
-    return times * np.log(shares).sum(), _through_softmax(beliefs, times / shares)
+    misses = np.nan_to_num(shares - known) / KNOWN_DOUBT
+    cost = labels_a_class * np.log(shares).sum() + misses @ misses / 2
+    return cost, _through_softmax(beliefs, labels_a_class / shares + misses / KNOWN_DOUBT)
 
 
 def _blur(logits: np.ndarray) -> tuple[float, np.ndarray]:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from webssl.learn.shares import estimate_shares, matched, spread, standardised, with_known
+from webssl.learn.shares import estimate_shares, matched, spread, standardised
 
 ROUNDS = 4
 TEACHING_SHARPNESS = 2.5
@@ -34,11 +34,18 @@ class Lesson(NamedTuple):
 
 
 def teach(
-    views: Sequence[np.ndarray], votes: Sequence[float], y: np.ndarray, known_shares: np.ndarray, rounds: int = ROUNDS
+    views: Sequence[np.ndarray],
+    votes: Sequence[float],
+    y: np.ndarray,
+    known_shares: np.ndarray,
+    rounds: int = ROUNDS,
+    *,
+    exact: bool = False,
 ) -> list[Lesson]:
     """Round 0 learns from the labels. In each later round, every view learns what the other views believe.
 
     The beliefs are probabilities, not hard guesses, and are formed afresh each round: no early mistake is kept.
+    `known_shares` are rough, or NaN, and each round refines them, unless they are `exact`.
     """
     labelled = np.flatnonzero(y >= 0)
     truth = np.eye(len(known_shares), dtype=np.float32)[y[labelled]]
@@ -47,12 +54,12 @@ def teach(
 
     def conclude(opinions: list[Opinion], use_gaps: bool) -> Lesson:
         opinions = [Opinion(*(vote * part for part in each)) for vote, each in zip(votes, opinions, strict=True)]
-        if not np.isnan(known_shares).any():
+        if exact:
             return Lesson(opinions, known_shares)
         scores = _total([opinion.scores for opinion in opinions])
         left_out = (_total([opinion.left_out for opinion in opinions]) - scores.mean(axis=0)) / spread(scores)
-        estimated = estimate_shares(standardised(scores), left_out, truth, use_gaps=use_gaps)
-        return Lesson(opinions, with_known(estimated, known_shares))
+        estimated = estimate_shares(standardised(scores), left_out, truth, known_shares, use_gaps=use_gaps)
+        return Lesson(opinions, estimated)
 
     def learn_from_others(view: np.ndarray, others: np.ndarray, shares: np.ndarray) -> Opinion:
         beliefs = matched(TEACHING_SHARPNESS * standardised(others), shares)
