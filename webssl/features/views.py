@@ -31,17 +31,18 @@ def anchors(page: ParsedPage) -> list[bytes]:
 
 
 def url(page: ParsedPage) -> list[bytes]:
-    """The words of the path, and its shape. The host is left out: it tells the site, not the kind of page."""
+    """The words of the host and of the path, and the shape of the path."""
     if "://" not in page.url:
         return []  # where a loose file lies says nothing of new pages, and in a folder of labels it is the answer
     key = page_key(page.url)
-    path = key.partition("/")[2]
+    host, _, path = key.partition("/")
     first, last = path.partition("/")[0], path.rpartition("/")[2]
     last_words = words(last)
     shape = [b"depth=%d" % min(key.count("/"), 6), b"last-words=%d" % min(len(last_words), 8)]
     marks = {b"has=~": "~" in path, b"has=?": "?" in key, b"last=~": last[:1] == "~", b"no-ending": "." not in last}
     shape += [mark for mark, present in marks.items() if present]
-    return words(path) + shape + [b"first=" + word for word in words(first)] + [b"last=" + word for word in last_words]
+    parts = {b"": words(path), b"host=": words(host), b"first=": words(first), b"last=": last_words}
+    return shape + [prefix + word for prefix, part in parts.items() for word in part]
 
 
 def markup(page: ParsedPage) -> list[bytes]:

@@ -12,6 +12,7 @@ FALLBACKS = (0.0, 0.15, 0.3, 0.5, 0.75, 1.0)
 FALLBACK_COST = 6.0  # the log-likelihood by which the labels alone must win to replace the teaching
 SHARPNESSES = np.geomspace(0.4, 8, 21).tolist()
 DOUBT_AN_ERROR = 0.5
+PLENTY = 10  # labels a class, past which the sharpness alone can be trusted more and more
 USUAL_SHARPNESS = 2.5
 SHARPNESS_DOUBT = 0.25  # the deviation of its logarithm
 
@@ -26,8 +27,7 @@ class Verdict(NamedTuple):
     sharpness
         What turns those scores into logits.
     doubt
-        The probability to spread evenly over the classes. Wrong shares make errors that are confident, and that labels
-        drawn class by class cannot show. They are likelier the more the classes blend and the fewer the labels are.
+        The probability to spread evenly over the classes.
     """
 
     fallback: float
@@ -72,6 +72,16 @@ def judge(crawl: Trial, held_out: Trial, y: np.ndarray, shares: np.ndarray, shar
         return fit.sum() - oddness - FALLBACK_COST * verdict.fallback
 
     error = min(np.mean(beliefs(fallback, USUAL_SHARPNESS).argmax(axis=1) != y) for fallback in (0, 1))
-    scarcity = min(1, 5 * len(shares) / len(y))
-    doubt = float(DOUBT_AN_ERROR * error * scarcity * shares_are_estimated)
+    doubt = _doubt(float(error), len(shares), len(y), shares_are_estimated)
     return max((Verdict(each, sharpness, doubt) for each in FALLBACKS for sharpness in SHARPNESSES), key=plausibility)
+
+
+def _doubt(error: float, n_classes: int, n_labels: int, shares_are_estimated: bool) -> float:
+    """Two kinds of error are confident, so that no sharpness allows for them.
+
+    Wrong shares make some, the more so as the classes blend. And views that agree with each other on something other
+    than the user's classes make many: the held-out error is then near that of guessing.
+    """
+    of_shares = DOUBT_AN_ERROR * error * shares_are_estimated
+    of_drift = min(error / (1 - 1 / n_classes), 0.95) ** 3
+    return max(of_shares, of_drift) * min(1, PLENTY * n_classes / n_labels)

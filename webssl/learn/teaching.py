@@ -11,6 +11,7 @@ ROUNDS = 4
 TEACHING_SHARPNESS = 2.5
 FIRST_PENALTY = 0.1  # on a view's weights, while it has only the labelled pages to go by
 PENALTY = 0.007
+SMALL_CRAWL_PENALTY = 4  # shared out over the pages
 CRAWL_WEIGHT = 200  # all the guesses together count for no more than this many true labels
 
 
@@ -64,7 +65,7 @@ def teach(
     def learn_from_others(view: np.ndarray, others: np.ndarray, shares: np.ndarray) -> Opinion:
         beliefs = matched(TEACHING_SHARPNESS * standardised(others), shares)
         beliefs[labelled] = truth
-        return _ridge(view, slice(None), beliefs, importance, PENALTY, labelled)
+        return _ridge(view, slice(None), beliefs, importance, PENALTY + SMALL_CRAWL_PENALTY / len(y), labelled)
 
     first = [_ridge(view, labelled, truth, importance[labelled], FIRST_PENALTY, slice(None)) for view in views]
     lessons = [conclude(first, use_gaps=False)]  # a few labels alone draw no trustworthy gaps
