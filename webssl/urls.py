@@ -1,6 +1,8 @@
 """Normalised URLs. They serve only to match links and typed labels to pages, and are never shown."""
 
 import os
+import re
+from collections.abc import Iterable
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -9,9 +11,15 @@ from ada_url import join_url, normalize_url
 SCHEMES = ("http://", "https://", "ftp://", "file://")
 INDEX_FILES = ("/index.html", "/index.htm", "/index.php")
 
+# An address so plain that the URL standard leaves it as it is, and no part of which needs decoding or is dropped.
+_HOST = r"(?:https?://((?:(?!xn--)[a-z0-9-]++\.)++(?!xn--)[a-z]++)(?=/|\Z))"
+PLAIN_URL = re.compile(_HOST + r"?+((?:[\w~-][\w~.+-]*+|/(?!/))*+)", re.ASCII)
+
 
 def absolute_url(name: str) -> str:
     """The URL that a page's links are resolved against. A name that is no URL is taken for a file's path."""
+    if (plain := PLAIN_URL.fullmatch(name)) and plain[1] and plain[2]:
+        return name
     try:
         if "://" in name:
             return normalize_url(name)
@@ -34,9 +42,28 @@ def link_key(base: str, href: str) -> str | None:
     return _key(url) if url.startswith(SCHEMES) else None
 
 
+def link_keys(base: str, hrefs: Iterable[str]) -> list[str | None]:
+    """The `link_key` of each. Most links are plain, and need no parser: this is where reading a crawl spends most."""
+    plain_base = PLAIN_URL.fullmatch(base.rpartition("/")[0]) if "?" not in base and "#" not in base else None
+    host, folder = plain_base.groups() if plain_base else (None, "")
+    keys: list[str | None] = []
+    for href in hrefs:
+        plain = PLAIN_URL.fullmatch(href)
+        if plain and plain[1]:
+            keys.append(_without_index(plain[1] + plain[2]))
+        elif plain and host and href:
+            keys.append(_without_index(host + href if href[0] == "/" else f"{host}{folder}/{href}"))
+        else:
+            keys.append(link_key(base, href))
+    return keys
+
+
 def _key(url: str) -> str:
     # The scheme goes: sites answer on both, and a mirror folder does not record which was used.
     path, _, query = url.partition("#")[0].partition("://")[2].partition("?")
-    if path.endswith(INDEX_FILES):
-        path = path.rpartition("/")[0]
-    return unquote(path.rstrip("/") + (query and f"?{query}"), errors="backslashreplace")
+    key = f"{_without_index(path)}?{query}" if query else _without_index(path)
+    return unquote(key, errors="backslashreplace") if "%" in key else key
+
+
+def _without_index(path: str) -> str:
+    return (path.rpartition("/")[0] if path.endswith(INDEX_FILES) else path).rstrip("/")

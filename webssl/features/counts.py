@@ -1,16 +1,17 @@
-"""Which pages have which terms. No loop in Python runs over single words.
+"""Which pages have which terms.
 
 A term counts once a page: that a page says "syllabus" tells more of its kind than how often it does.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import chain, count
+from itertools import count
 
 import numpy as np
 
 from webssl.features.cells import Cells
+from webssl.features.tokens import tokenise
 from webssl.features.views import VIEWS
 from webssl.records import ParsedPage
 
@@ -38,27 +39,25 @@ class Counts:
         return Counts([self.terms[column] for column in columns], cells)
 
 
-def count_terms(
-    pages: Sequence[ParsedPage], view: str, columns_of: Callable[[Iterable[bytes]], Iterator[int]]
-) -> Cells:
-    """Count a view's terms into the columns that `columns_of` gives them. The matrix is as wide as it need be."""
-    terms = list(map(dict.fromkeys, map(VIEWS[view], pages)))  # unlike a set, in the same order on every run
-    rows = np.repeat(np.arange(len(pages), dtype=np.int32), list(map(len, terms)))
-    columns = np.fromiter(columns_of(chain.from_iterable(terms)), np.int32, len(rows))
-    known = columns != UNKNOWN
-    shape = (len(pages), int(columns.max(initial=UNKNOWN)) + 1)
-    return Cells(rows[known], columns[known], np.ones(np.count_nonzero(known), np.float32), shape)
-
-
 def count_all_terms(pages: Sequence[ParsedPage], view: str) -> Counts:
-    numbering = _numbering()
-    cells = count_terms(pages, view, lambda terms: map(numbering.__getitem__, terms))
-    return Counts(list(numbering), cells)
+    tokens = tokenise(list(map(VIEWS[view], pages)))
+    _, firsts, columns = np.unique(tokens.fingerprints, return_index=True, return_inverse=True)
+    return Counts(tokens.spellings(firsts), presence(tokens.rows, columns, (len(pages), len(firsts))))
+
+
+def presence(rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int]) -> Cells:
+    """A 1 in each of these cells, however often it is named."""
+    bits = shape[1].bit_length()
+    kind = np.int32 if shape[0] << bits < 2**31 else np.int64  # narrow numbers sort twice as fast
+    places = np.sort(rows.astype(kind) << bits | columns.astype(kind))
+    places = places[np.diff(places, prepend=kind(-1)) != 0]
+    return Cells(places >> bits, places & (1 << bits) - 1, np.ones(len(places), np.float32), shape)
 
 
 def stack(batches: Sequence[Counts]) -> Counts:
     """Batches that were counted apart, one below the other."""
-    numbering, rows, columns, height = _numbering(), [], [], 0
+    numbering: dict[bytes, int] = defaultdict(count().__next__)  # gives each new term the next number
+    rows, columns, height = [], [], 0
     for batch in batches:
         renumbered = np.fromiter(map(numbering.__getitem__, batch.terms), np.int32, len(batch.terms))
         rows.append(batch.cells.rows + height)
@@ -68,8 +67,3 @@ def stack(batches: Sequence[Counts]) -> Counts:
     return Counts(
         list(numbering), Cells(np.concatenate(rows), np.concatenate(columns), values, (height, len(numbering)))
     )
-
-
-def _numbering() -> dict[bytes, int]:
-    """A dictionary that gives each new term the next number."""
-    return defaultdict(count().__next__)

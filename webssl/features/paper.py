@@ -12,9 +12,7 @@ STEMS_KEPT = {"page_stems": 66, "anchor_stems": 5}
 def choose_telling_stems(view: str, counts: Counts, y: np.ndarray) -> tuple[Vocabulary, Cells]:
     """Choose by the rows of `y` that are not -1. Of stems that tie, the commoner in the whole crawl wins."""
     scores, pages_with_term = _chi_square(counts, y), counts.pages_with_term()
-    # That a number reads as "###" is webssl's own idea, and a strong one. The paper has only stems of words.
-    stems = [at for at, term in enumerate(counts.terms) if not term.startswith(b"#")]
-    ranked = sorted(stems, key=lambda at: (-scores[at], -pages_with_term[at], counts.terms[at]))
+    ranked = sorted(range(len(scores)), key=lambda at: (-scores[at], -pages_with_term[at], counts.terms[at]))
     chosen = counts.select(ranked[: STEMS_KEPT[view]])
     vocabulary = Vocabulary.of(view, chosen)
     return vocabulary, vocabulary.weigh(chosen.cells)

@@ -1,4 +1,4 @@
-"""The views of a page: each is a function from the page to its terms, and could tell its class by itself."""
+"""The views of a page: each is a function from the page to its terms, between spaces."""
 
 from collections.abc import Callable
 from functools import cache, lru_cache
@@ -7,55 +7,60 @@ from webssl.features.words import words
 from webssl.records import ParsedPage
 from webssl.urls import page_key
 
-LONGEST_TEXT = 100_000  # characters; what kind of page it is has shown long before
+LONGEST_TEXT = 30_000  # characters; what kind of page it is has shown long before
+LONGEST_MARKUP = 100_000
 OPENING_WORDS = 30
 LONGEST_OPENING = 500  # characters, for text without spaces
 
 
-def text(page: ParsedPage) -> list[bytes]:
+def text(page: ParsedPage) -> bytes:
     return words(page.text[:LONGEST_TEXT])
 
 
-def opening(page: ParsedPage) -> list[bytes]:
+def opening(page: ParsedPage) -> bytes:
     """The first lines, where a page says what it is."""
-    first_words = page.text.split(maxsplit=OPENING_WORDS)[:OPENING_WORDS]
+    first_words = page.text[:LONGEST_TEXT].split(maxsplit=OPENING_WORDS)[:OPENING_WORDS]
     return words(" ".join([page.title, *first_words])[:LONGEST_OPENING])
 
 
-def headings(page: ParsedPage) -> list[bytes]:
+def headings(page: ParsedPage) -> bytes:
     return words(f"{page.title} {page.headings}"[:LONGEST_TEXT])
 
 
-def anchors(page: ParsedPage) -> list[bytes]:
+def anchors(page: ParsedPage) -> bytes:
     return words(" ".join(page.anchors)[:LONGEST_TEXT])
 
 
-def url(page: ParsedPage) -> list[bytes]:
+def url(page: ParsedPage) -> bytes:
     """The words of the host and of the path, and the shape of the path."""
     if "://" not in page.url:
-        return []  # where a loose file lies says nothing of new pages, and in a folder of labels it is the answer
-    key = page_key(page.url)
-    host, _, path = key.partition("/")
+        return b""  # where a loose file lies says nothing of new pages, and in a folder of labels it is the answer
+    host, _, path = (key := page_key(page.url)).partition("/")
     first, last = path.partition("/")[0], path.rpartition("/")[2]
-    last_words = words(last)
-    shape = [b"depth=%d" % min(key.count("/"), 6), b"last-words=%d" % min(len(last_words), 8)]
-    marks = {b"has=~": "~" in path, b"has=?": "?" in key, b"last=~": last[:1] == "~", b"no-ending": "." not in last}
-    shape += [mark for mark, present in marks.items() if present]
-    parts = {b"": words(path), b"host=": words(host), b"first=": words(first), b"last=": last_words}
-    return shape + [prefix + word for prefix, part in parts.items() for word in part]
+    last_words = words(last).split()
+    shape = b"depth=%d last-words=%d" % (min(key.count("/"), 6), min(len(last_words), 8))
+    marks = b" has=~" * ("~" in path) + b" has=?" * ("?" in key) + b" last=~" * (last[:1] == "~")
+    ending = b" no-ending" * ("." not in last)
+    places = b" host=".join([b"", *words(host).split()]) + b" first=".join([b"", *words(first).split()])
+    return b" ".join([words(path), shape + marks + ending + places + b" last=".join([b"", *last_words])])
 
 
-def markup(page: ParsedPage) -> list[bytes]:
-    tags, _, names = page.markup[:LONGEST_TEXT].partition("\n")
-    return tags.encode(errors="replace").split() + words(names)
+def markup(page: ParsedPage) -> bytes:
+    tags, _, names = page.markup[:LONGEST_MARKUP].partition("\n")
+    return tags.encode(errors="replace") + b" " + words(names)
 
 
-def page_stems(page: ParsedPage) -> list[bytes]:
-    return list(map(stem, words(f"{page.title} {page.text}"[:LONGEST_TEXT])))
+def page_stems(page: ParsedPage) -> bytes:
+    return _stems(words(f"{page.title} {page.text}"[:LONGEST_TEXT]))
 
 
-def anchor_stems(page: ParsedPage) -> list[bytes]:
-    return list(map(stem, anchors(page)))
+def anchor_stems(page: ParsedPage) -> bytes:
+    return _stems(anchors(page))
+
+
+def _stems(terms: bytes) -> bytes:
+    # That a number reads as "###" is webssl's own idea, and a strong one. The paper has only stems of words.
+    return b" ".join(map(stem, terms.replace(b"#", b" ").split()))
 
 
 @lru_cache(maxsize=2**18)

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import repeat
 
 import numpy as np
 
 from webssl.features.cells import Cells
-from webssl.features.counts import UNKNOWN, Counts, count_terms
+from webssl.features.counts import Counts, presence
+from webssl.features.tokens import FingerprintIndex, tokenise
 from webssl.features.views import VIEWS
 from webssl.records import ParsedPage
 
@@ -24,14 +24,17 @@ class Vocabulary:
     def __post_init__(self) -> None:
         if self.view not in VIEWS or (self.idf is not None and self.idf.shape != (len(self.terms),)):
             raise ValueError("a vocabulary needs a known view, and one weight a term")
+        if len(self._index) != len(self.terms):
+            raise ValueError("each term of a vocabulary is one token")
 
     @classmethod
     def of(cls, view: str, counts: Counts, idf: np.ndarray | None = None) -> "Vocabulary":
         return cls(view, tuple(term.decode() for term in counts.terms), idf)
 
     def transform(self, pages: Sequence[ParsedPage]) -> Cells:
-        counts = count_terms(pages, self.view, lambda terms: map(self._columns.get, terms, repeat(UNKNOWN)))
-        return self.weigh(replace(counts, shape=(len(pages), len(self.terms))))
+        tokens = tokenise(list(map(VIEWS[self.view], pages)))
+        known, columns = self._index.find(tokens.fingerprints)
+        return self.weigh(presence(tokens.rows.take(known), columns, (len(pages), len(self.terms))))
 
     def weigh(self, counts: Cells) -> Cells:
         if self.idf is None:
@@ -41,5 +44,5 @@ class Vocabulary:
         return replace(counts, values=np.sqrt(idf / counts.row_sums(idf).take(counts.rows), dtype=np.float32))
 
     @cached_property
-    def _columns(self) -> dict[bytes, int]:
-        return dict(zip(map(str.encode, self.terms), range(len(self.terms)), strict=True))
+    def _index(self) -> FingerprintIndex:
+        return FingerprintIndex(tokenise([" ".join(self.terms).encode()]).fingerprints)

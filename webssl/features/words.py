@@ -1,43 +1,44 @@
-"""Text to words, in any language. Words are UTF-8 bytes: splitting and hashing those is done in C, and is quick."""
+"""Text to words, in any language."""
 
+import codecs
 import re
 import string
 import unicodedata
 from functools import lru_cache
+from typing import cast
 
-BEYOND_ASCII = re.compile(r"[^\x00-\x7f]+")
 # Thai, Lao, Myanmar, Khmer, Japanese kana and Chinese characters are written without spaces.
 UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005\u3040-\u30ff\u3400-\u9fff\U00020000-\U0003ffff]+")
 
 
-def _keeping(old: bytes, new: bytes) -> bytes:
-    """A translation table that turns `old` into `new`, and every other byte into a space."""
-    table = dict(zip(old, new, strict=True))
-    return bytes(table.get(byte, ord(" ")) for byte in range(256))
+_KEPT = string.ascii_letters.encode() + bytes(range(128, 256))
+_CHANGES = dict(zip(_KEPT + string.digits.encode(), _KEPT.lower() + b"#" * 10, strict=True))
+PLAIN = bytes(_CHANGES.get(byte, ord(" ")) for byte in range(256))
 
 
-_WORD_BYTES = string.ascii_letters.encode() + bytes(range(128, 256))
-LETTERS = _keeping(_WORD_BYTES, _WORD_BYTES.lower())
-DIGITS = _keeping(string.digits.encode(), b"#" * 10)
+def words(text: str) -> bytes:
+    """The words in lower case and UTF-8, between spaces. Each digit is #, so that a number tells only its length.
 
-
-def words(text: str) -> list[bytes]:
-    """The words in lower case, and then the numbers, each reduced to its length.
-
-    >>> words("CS101: Intro")
-    [b'cs', b'intro', b'###']
+    >>> words("CS101: Café")
+    b'cs###  caf\\xc3\\xa9'
     """
-    if not text.isascii():
-        text = BEYOND_ASCII.sub(lambda run: _fold(run[0]), unicodedata.normalize("NFC", text))
-    data = text.encode()
-    return data.translate(LETTERS).split() + data.translate(DIGITS).split()
+    return unicodedata.normalize("NFC", text).encode("ascii", "webssl.fold").translate(PLAIN)
+
+
+def _fold_run(error: UnicodeError) -> tuple[bytes, int]:
+    """The codec passes over ASCII far faster than a regular expression would, and calls this for the rest."""
+    run = cast(UnicodeEncodeError, error)
+    return _fold(run.object[run.start : run.end]), run.end
+
+
+codecs.register_error("webssl.fold", _fold_run)
 
 
 @lru_cache(maxsize=2**14)
-def _fold(run: str) -> str:
-    """Do for other scripts what the translation tables do for ASCII."""
+def _fold(run: str) -> bytes:
+    """Do for other scripts what the translation table does for ASCII."""
     folded = "".join(map(_fold_character, unicodedata.normalize("NFKC", run).casefold()))
-    return UNSPACED.sub(_pairs, folded)
+    return UNSPACED.sub(_pairs, folded).encode()
 
 
 @lru_cache(maxsize=2**16)

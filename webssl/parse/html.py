@@ -7,7 +7,7 @@ import turbohtml
 from turbohtml import Document, Element, Node
 
 from webssl.records import Page, ParsedPage
-from webssl.urls import absolute_url, link_key
+from webssl.urls import absolute_url, link_keys
 
 # A word runs on through these elements, as in <b>S</b>yllabus. Every other element ends it.
 INLINE = (
@@ -17,7 +17,7 @@ INLINE = (
 NOT_TEXT = "script,style,template,title,iframe,noembed"
 NAVIGATION = "nav,footer"
 HEADINGS = ("h1", "h2", "h3")
-LONGEST_ANCHOR = 1000
+LONGEST_ANCHOR = 2000
 SCHEMA_TYPE = re.compile(r'"@type"\s*:\s*\[?\s*"([^"]{1,80})"')
 
 Links = dict[str, list[str]]  # the key of a link's target, to the text of each link that leads there
@@ -27,11 +27,11 @@ def parse_page(page: Page, keep_navigation: bool = False) -> tuple[ParsedPage, L
     """Read a page as a browser would. Each step takes what it needs and leaves a simpler tree for the next."""
     document = parse_document(page)
     title, markup = _title(document), _markup(document)
-    _merge_text(document.remove(NOT_TEXT).strip_tags(INLINE))
+    _run_together(_without_comments(document.remove(NOT_TEXT)), INLINE)
     links = _links(document, page.url)
     if not keep_navigation:
         document.remove(NAVIGATION)
-    _merge_text(document.strip_tags("a"))
+    _run_together(document, "a")
     headings = " ".join(map(_text, document.iter_elements(HEADINGS)))
     text = " ".join(document.strings)
     return ParsedPage(page.url, title, text, headings, markup, page.anchors or (), page.path), links
@@ -50,22 +50,22 @@ def parse_document(page: Page) -> Document:
 
 
 def _title(document: Document) -> str:
-    titles = (title for title in document.iter_elements("title") if title.closest("svg,template") is None)
-    return next(map(_text, titles), "")
+    for title in document.iter_elements("title"):
+        if title.closest("svg,template") is None:
+            return _text(title)
+    return ""
 
 
 def _markup(document: Document) -> str:
-    """How the page is built: its tags, the names that its author gave them, and what it declares itself to be."""
+    """How the page is built: a line of its tags, then what its author named them and what it declares itself to be."""
     tags = {element.tag for element in document.iter_elements()}
-    names = set(cast(list[str], document.xpath("//@class")))
-    names.update(cast(list[str], document.xpath("//@id")))
-    if "meta" in tags:
-        names.update(map(_meta_name, document.iter_elements("meta")))
-    names.update(cast(list[str], document.xpath("//@itemtype")))
+    names = [_meta_name(meta) for meta in document.iter_elements("meta")] if "meta" in tags else []
     if "script" in tags:
         for script in document.select('script[type="application/ld+json"]'):
-            names.update(SCHEMA_TYPE.findall(script.text))
-    return f"<{'> <'.join(sorted(tags))}>\n{' '.join(sorted(names))}"
+            names += SCHEMA_TYPE.findall(script.text)
+    for attribute in ("//@itemtype", "//@id", "//@class"):
+        names += cast(list[str], document.xpath(attribute))
+    return f"<{'> <'.join(sorted(tags))}>\n{' '.join(dict.fromkeys(names))}"
 
 
 def _meta_name(meta: Element) -> str:
@@ -73,19 +73,24 @@ def _meta_name(meta: Element) -> str:
     return f"{name} {meta.attr('content')}" if name == "og:type" else name
 
 
-def _merge_text(document: Document) -> None:
+def _without_comments(document: Document) -> Document:
     for comment in cast(list[Node], document.xpath("//comment()")):
         comment.extract()
-    if document.root is not None:
-        document.root.normalize()
+    return document
+
+
+def _run_together(document: Document, selector: str) -> None:
+    """Drop these tags, and join the pieces of text that they kept apart."""
+    cast(Element, document.strip_tags(selector).root).normalize()
 
 
 def _links(document: Document, url: str) -> Links:
-    base = document.base_url(absolute_url(url))
+    """Most links lead out of the crawl, so their text is tidied only once the join has shown that they do not."""
+    elements = document.select("a[href],area[href]")
+    keys = link_keys(document.base_url(absolute_url(url)), [link.attr("href") or "" for link in elements])
     links: Links = {}
-    for link in document.iter_elements(("a", "area")):
-        href = link.attr("href")
-        if href is not None and (text := _text(link) or _alt_text(link)) and (key := link_key(base, href)):
+    for link, key in zip(elements, keys, strict=True):
+        if key and (text := " ".join(link.strings).strip() or _alt_text(link)):
             links.setdefault(key, []).append(text[:LONGEST_ANCHOR])
     return links
 
@@ -96,4 +101,4 @@ def _text(element: Element) -> str:
 
 def _alt_text(link: Element) -> str:
     images = link.iter_elements(("img", "area"), include_self=True)
-    return " ".join(" ".join(image.attr("alt") or "" for image in images).split())
+    return " ".join(image.attr("alt") or "" for image in images).strip()

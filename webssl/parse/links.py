@@ -2,6 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -53,11 +54,11 @@ class Entry(NamedTuple):
 
 def pack_links(links: Links) -> str:
     """A page's links as one JSON object, which SQLite unpacks far faster than Python could insert rows."""
-    return orjson.dumps({key: "\n".join(texts) for key, texts in links.items()}).decode()
+    return orjson.dumps(links).decode()
 
 
 def unpack_links(packed: str) -> Links:
-    return {key: texts.split("\n") for key, texts in orjson.loads(packed).items()}
+    return orjson.loads(packed)
 
 
 class LinkIndex:
@@ -93,7 +94,9 @@ class LinkIndex:
 
     def anchors(self, ids: range) -> dict[int, tuple[str, ...]]:
         """For each page in a range of ids, the text of each link to it, in the order of the pages that hold them."""
-        return {id: self._anchors(id) for id in self._ids(ids)}
+        query = "SELECT id, EXISTS (SELECT 1 FROM anchors WHERE page = id) FROM pages WHERE id >= ? AND id < ?"
+        rows = self._database.execute(query, (ids.start, ids.stop))
+        return {id: self._anchors(id) if is_linked else () for id, is_linked in rows}
 
     def close(self) -> None:
         self._database.close()
@@ -108,7 +111,8 @@ class LinkIndex:
     def _anchors(self, page: int) -> tuple[str, ...]:
         query = "SELECT texts FROM anchors WHERE page = ? ORDER BY source, key LIMIT ?"
         rows = self._database.execute(query, (page, MOST_ANCHORS))
-        return tuple([text for (texts,) in rows for text in texts.split("\n")][:MOST_ANCHORS])
+        texts = (" ".join(text.split()) for (packed,) in rows for text in orjson.loads(packed))
+        return tuple(islice(texts, MOST_ANCHORS))
 
 
 def _bytes(name: str) -> bytes:

@@ -10,7 +10,8 @@ from webssl.sources.jsonl import bounded_lines, read_lines
 from webssl.sources.read import is_plain_jsonl, stream_source
 
 BATCH_BYTES = 2 * 2**20
-BATCH_PAGES = 2000
+BATCH_PAGES = 500
+LINES_BYTES = range(2**18, 2**23)  # a file is cut into about 32 ranges, within these sizes
 
 Source = str | os.PathLike[str]
 
@@ -59,9 +60,10 @@ def _lines(batch: Lines) -> Iterator[bytes]:
 
 
 def _line_ranges(path: str) -> Iterator[Lines]:
+    block = bytearray(min(max(os.path.getsize(path) // 32, LINES_BYTES.start), LINES_BYTES.stop))
     start, line = 0, 1
     with open(path, "rb") as file:
-        while block := file.read(BATCH_BYTES):
+        while size := file.readinto(block):
             rest = next(bounded_lines(file, b"\n"), b"")
             yield Lines(path, start, file.tell(), line)
-            start, line = file.tell(), line + block.count(b"\n") + bool(rest)
+            start, line = file.tell(), line + block.count(b"\n", 0, size) + bool(rest)
