@@ -10,11 +10,11 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import numpy as np
 import pytest
+from click.testing import CliRunner
 from crawls import html, read, tarred, write
-from typer.testing import CliRunner
 
 from webssl import parse_pages
-from webssl.cli.corpora import app
+from webssl.cli.corpora import corpora as app
 from webssl.errors import SourceError
 from webssl.sources import corpora
 from webssl.sources.corpora import corpus_folder, is_on_machine, load_corpus

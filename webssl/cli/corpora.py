@@ -1,13 +1,14 @@
 """The `corpora` commands."""
 
-from typing import Annotated
-
-import typer
-
-app = typer.Typer(help="List and download the named corpora.", no_args_is_help=True)
+import click
 
 
-@app.command("list")
+@click.group()
+def corpora() -> None:
+    """List and download the named corpora."""
+
+
+@corpora.command("list")
 def list_corpora() -> None:
     """Show the named corpora, and where each is on this machine."""
     from webssl.sources.corpora import catalogue, local_folder
@@ -20,8 +21,9 @@ def list_corpora() -> None:
     write_table(("name", "pages", "about", "folder"), rows, None)
 
 
-@app.command()
-def fetch(name: Annotated[str, typer.Argument(help="A corpus, as `webssl corpora list` names it.")]) -> None:
+@corpora.command()
+@click.argument("name")
+def fetch(name: str) -> None:
     """Download a corpus, unless it is on this machine already, and print its folder."""
     from webssl.sources.corpora import corpus_folder, load_corpus
 

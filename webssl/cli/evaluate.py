@@ -1,13 +1,13 @@
 """webssl evaluate: score a model against labels that it has not learnt from."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
-import typer
+import click
 
+from webssl.cli import options
 from webssl.cli.console import say, tell
-from webssl.cli.options import Jobs, Labels, ModelFile, OptionalSources
 from webssl.errors import LabelsError, OutputError, WebsslError
 
 if TYPE_CHECKING:
@@ -15,15 +15,21 @@ if TYPE_CHECKING:
     from webssl.report.evaluation_tables import Table
     from webssl.sources.matching import LabelRow
 
-Report = Annotated[Path | None, typer.Option("--output", "-o", metavar="FILE", help="Also write an .html report.")]
 ERRORS_SHOWN = 10
 
 
+@click.command(epilog=options.ABOUT_SOURCES)
+@options.model
+@options.optional_sources
+@options.labels
+@options.jobs
+@options.output("Also write an .html report.")
 def evaluate(
-    model: ModelFile, sources: OptionalSources = None, labels: Labels = None, jobs: Jobs = None, output: Report = None
+    model: Path, sources: Sequence[str], labels: Sequence[Path], jobs: int | None, output: Path | None
 ) -> None:
-    """Score a model on labelled pages: by class, by confidence, and its worst errors.
+    """Score a model on labelled pages.
 
+    It gives scores by class and by confidence, and the worst errors.
     Pages whose labels trained the model are left out. A named corpus needs no --labels.
     """
     from webssl.cli.inputs import protect_inputs, reading
@@ -32,9 +38,9 @@ def evaluate(
     from webssl.sources.labels import label_folders, read_label_rows
 
     _check_report_path(output)
-    protect_inputs(output, model, *sources or [], *labels or [])
+    protect_inputs(output, model, *sources, *labels)
     classifier = PageClassifier.load(model)
-    sources = (sources or []) + label_folders(labels or [], sources or [])
+    sources = list(sources) + label_folders(labels, sources)
     if not sources:
         raise WebsslError(f"No pages were given. Name the crawl: webssl evaluate {model} CRAWL --labels FILE")
     rows = read_label_rows(labels) if labels else _corpus_labels(sources)
@@ -59,7 +65,7 @@ def _check_report_path(output: Path | None) -> None:
             raise OutputError(f"{output}: the report is a web page. End its name in .html.")
 
 
-def _corpus_labels(sources: list[str]) -> list["LabelRow"]:
+def _corpus_labels(sources: Sequence[str]) -> list["LabelRow"]:
     from webssl.sources.corpora import load_corpus
     from webssl.sources.matching import LabelRow
     from webssl.sources.read import check_sources, is_corpus

@@ -1,15 +1,15 @@
 """webssl explain: what marks each class, or why pages got their labels."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Any
 
-import typer
+import click
 
+from webssl.cli import options
 from webssl.cli.console import tell
-from webssl.cli.options import Jobs, ModelFile, OptionalSources, TableFile
 from webssl.errors import SourceError, WebsslError
 from webssl.tables import check_table_path, write_table
 
@@ -20,32 +20,31 @@ if TYPE_CHECKING:
     from webssl.parse.crawl import Crawl
     from webssl.records import ParsedPage
 
-PageUrls = Annotated[
-    list[str] | None, typer.Option("--page", metavar="URL", help="Explain only this page. May be repeated.")
-]
-WordCount = Annotated[
-    int | None, typer.Option(min=1, max=100, metavar="N", help="Words a view.", show_default="10 a class, 5 a page")
-]
 PAGE_COLUMNS = ("url", "label", "confidence", "rival", "view", "weight", "for", "against")
 
 
+@click.command(epilog=options.ABOUT_SOURCES)
+@options.model
+@options.optional_sources
+@click.option("--page", "urls", multiple=True, metavar="URL", help="Explain only this page. May be repeated.")
+@click.option(
+    "--words", type=click.IntRange(1, 100), metavar="N", show_default="10 a class, 5 a page", help="Words a view."
+)
+@options.jobs
+@options.table
 def explain(
-    model: ModelFile,
-    sources: OptionalSources = None,
-    urls: PageUrls = None,
-    words: WordCount = None,
-    jobs: Jobs = None,
-    output: TableFile = None,
+    model: Path, sources: Sequence[str], urls: Sequence[str], words: int | None, jobs: int | None, output: Path | None
 ) -> None:
-    """Show the words that mark each class or, with a SOURCE, why each page got its label.
+    """Show what marks each class, or why pages got their labels.
 
+    It does the second when given a SOURCE.
     A view's weight is what it adds to the log-odds of the label against the next most probable class.
     """
     from webssl.cli.inputs import protect_inputs, reading
     from webssl.model.classifier import PageClassifier
 
     check_table_path(output)
-    protect_inputs(output, model, *sources or [])
+    protect_inputs(output, model, *sources)
     if urls and not sources:
         raise WebsslError(f"--page needs its crawl. Name it too: webssl explain {model} CRAWL --page {urls[0]}")
     classifier = PageClassifier.load(model)
@@ -72,7 +71,7 @@ def _write_classes(classifier: "PageClassifier", words: int, output: Path | None
 
 
 def _explanations(
-    classifier: "PageClassifier", crawl: "Crawl", urls: list[str] | None, words: int
+    classifier: "PageClassifier", crawl: "Crawl", urls: Sequence[str], words: int
 ) -> Iterator["Explanation"]:
     from webssl.model.explanation import explain_pages
     from webssl.model.probes import Prober
@@ -88,7 +87,7 @@ def _explain_only(urls: set[str], prober: "Prober", words: int, pages: list["Par
     return explain_batch(prober, words, [page for page in pages if page.url in urls])
 
 
-def _find(urls: list[str], crawl: "Crawl") -> set[str]:
+def _find(urls: Sequence[str], crawl: "Crawl") -> set[str]:
     """The pages that typed URLs mean, found as those of labels are."""
     from webssl.sources.matching import LabelRow, match_labels
 

@@ -1,16 +1,15 @@
 """webssl label: label pages in the browser, one key a page."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, cast
+from typing import TYPE_CHECKING, cast
 
-import typer
+import click
 
+from webssl.cli import options
 from webssl.cli.console import progress, reporting_skips, say, tell
-from webssl.cli.options import Jobs, Seed, Sources, Strategy
-from webssl.model.settings import STRATEGIES, require_choice
 
 if TYPE_CHECKING:
     from webssl.labelling.library import Library
@@ -19,19 +18,19 @@ if TYPE_CHECKING:
 
 LABELS_HELP = "The .csv, .tsv or .xlsx table that the labels go to. It is created if it is missing."
 
-LabelsFile = Annotated[Path, typer.Option("--labels", metavar="FILE", help=LABELS_HELP, show_default=False)]
-Port = Annotated[int, typer.Option(min=0, max=65535, metavar="N", help="The port.", show_default="any free one")]
-NoBrowser = Annotated[bool, typer.Option("--no-browser", help="Only print the address.")]
 
-
+@click.command(epilog=options.ABOUT_SOURCES)
+@options.sources
+@click.option("--labels", type=options.PATH, required=True, metavar="FILE", help=LABELS_HELP)
+@options.strategy
+@click.option(
+    "--port", type=click.IntRange(0, 65535), default=0, metavar="N", show_default="any free one", help="The port."
+)
+@click.option("--no-browser", is_flag=True, help="Only print the address.")
+@options.seed
+@options.jobs
 def label(
-    sources: Sources,
-    labels: LabelsFile,
-    strategy: Strategy = "auto",
-    port: Port = 0,
-    no_browser: NoBrowser = False,
-    seed: Seed = 0,
-    jobs: Jobs = None,
+    sources: Sequence[str], labels: Path, strategy: str, port: int, no_browser: bool, seed: int, jobs: int | None
 ) -> None:
     """Label pages in the browser, one key a page.
 
@@ -45,7 +44,6 @@ def label(
     from webssl.labelling.library import Library
     from webssl.labelling.server import listen, serve
 
-    require_choice("strategy", strategy, STRATEGIES)
     check_label_file(labels)
     with listen(port) as listener, closing(Library()) as library:
         session = _open_session(sources, labels, library, strategy, seed, jobs)
@@ -61,7 +59,7 @@ def label(
 
 
 def _open_session(
-    sources: list[str], labels: Path, library: "Library", strategy: str, seed: int, jobs: int | None
+    sources: Sequence[str], labels: Path, library: "Library", strategy: str, seed: int, jobs: int | None
 ) -> "Session":
     from webssl.labelling.coach import Coach
     from webssl.labelling.label_file import LabelFile
@@ -82,7 +80,7 @@ def _open_session(
 
 
 @contextmanager
-def _reading(sources: list[str], library: "Library", jobs: int | None) -> Iterator["Crawl"]:
+def _reading(sources: Sequence[str], library: "Library", jobs: int | None) -> Iterator["Crawl"]:
     """The parsed crawl. It holds no HTML, so the library gets that from the sources themselves."""
     from webssl.cli.inputs import reading
     from webssl.parse.opening import open_pages, require_pages
@@ -108,7 +106,7 @@ def _reading(sources: list[str], library: "Library", jobs: int | None) -> Iterat
         yield cast("Crawl", piped)  # pages that are not parsed yet always give one
 
 
-def _say_what_is_next(sources: list[str], labels: Path, count: int) -> None:
+def _say_what_is_next(sources: Sequence[str], labels: Path, count: int) -> None:
     import shlex
 
     say(f"Labelled pages in {labels}: {count:,}")

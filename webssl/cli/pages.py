@@ -1,14 +1,22 @@
 """webssl pages: show what was read."""
 
+from collections.abc import Sequence
 from itertools import chain
+from pathlib import Path
 
-from webssl.cli.options import Jobs, Sources, TableFile
+import click
+
+from webssl.cli import options
 from webssl.records import ParsedPage
 from webssl.tables import check_table_path, write_table
 
 
-def pages(sources: Sources, jobs: Jobs = None, output: TableFile = None) -> None:
-    """Show what is read from a crawl: each page's URL, title, text and anchors."""
+@click.command(epilog=options.ABOUT_SOURCES)
+@options.sources
+@options.jobs
+@options.table
+def pages(sources: Sequence[str], jobs: int | None, output: Path | None) -> None:
+    """Show each page's URL, title, text and anchors, as read."""
     from webssl.cli.inputs import protect_inputs, reading
 
     check_table_path(output)

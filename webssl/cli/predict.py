@@ -1,35 +1,41 @@
 """webssl predict: classify pages."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
-import typer
+import click
 
+from webssl.cli import options
 from webssl.cli.console import progress, reporting_skips
-from webssl.cli.options import Jobs, ModelFile, Sources, TableFile
 from webssl.records import Prediction
 from webssl.tables import check_table_path, write_table
 
-MinConfidence = Annotated[
-    float, typer.Option(min=0, max=1, metavar="P", help="Leave the label empty where the confidence is below this.")
-]
-Scheduler = Annotated[
-    str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster, whose workers must see the sources.")
-]
 
-
+@click.command(epilog=options.ABOUT_SOURCES)
+@options.model
+@options.sources
+@click.option(
+    "--min-confidence",
+    type=click.FloatRange(0, 1),
+    default=0,
+    metavar="P",
+    help="Leave the label empty where the confidence is below this.",
+)
+@options.jobs
+@click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster, whose workers must see the sources.")
+@options.table
 def predict(
-    model: ModelFile,
-    sources: Sources,
-    min_confidence: MinConfidence = 0,
-    jobs: Jobs = None,
-    scheduler: Scheduler = None,
-    output: TableFile = None,
+    model: Path,
+    sources: Sequence[str],
+    min_confidence: float,
+    jobs: int | None,
+    scheduler: str | None,
+    output: Path | None,
 ) -> None:
-    """Classify pages: one row each, with its URL, label and confidence."""
+    """Classify pages: each one's URL, label and confidence."""
     from webssl.cli.inputs import protect_inputs, reading
     from webssl.model.classifier import PageClassifier
 
@@ -41,7 +47,7 @@ def predict(
 
 
 @contextmanager
-def _reading_on(scheduler: str, sources: list[str]) -> Iterator[Any]:
+def _reading_on(scheduler: str, sources: Sequence[str]) -> Iterator[Any]:
     from webssl.model.cluster import ClusterCrawl
     from webssl.model.cluster_client import connect
     from webssl.model.cluster_pieces import check_shareable

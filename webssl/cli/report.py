@@ -1,26 +1,36 @@
 """webssl report: repeat an experiment and write it up."""
 
+from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated
+from typing import Any
 
-import typer
+import click
 
+from webssl.cli import options
 from webssl.cli.console import progress
-from webssl.cli.options import Jobs, Seed
 from webssl.model.settings import require_choice
 
-app = typer.Typer(help="Repeat an experiment, and write it as Markdown, HTML and CSV.", no_args_is_help=True)
 
-Folder = Annotated[Path, typer.Option("--output", "-o", metavar="DIR", help="The folder to write the report into.")]
-Runs = Annotated[int, typer.Option(min=1, help="How many random splits to average.")]
-
-
-def _some(what: str) -> typer.models.OptionInfo:
-    return typer.Option(help=f"Run only these {what}, separated by commas.", show_default="all")
+@click.group()
+def report() -> None:
+    """Repeat an experiment, and write it as Markdown, HTML and CSV."""
 
 
-@app.command()
-def table7(output: Folder, runs: Runs = 5, seed: Seed = 0, jobs: Jobs = None) -> None:
+def _report(runs: int) -> Callable[[Any], click.Command]:
+    """A subcommand with the options that all reports share."""
+    folder = options.output("The folder to write the report into.", "DIR", required=True)
+    splits = click.option(
+        "--runs", type=options.COUNT, default=runs, show_default=True, metavar="N", help="Splits to average."
+    )
+    return lambda function: report.command()(folder(splits(options.seed(options.jobs(function)))))
+
+
+def _some(name: str, what: str) -> Any:
+    return click.option(name, metavar="A,B", show_default="all", help=f"Run only these {what}.")
+
+
+@_report(runs=5)
+def table7(output: Path, runs: int, seed: int, jobs: int | None) -> None:
     """The tri-training paper's Table VII: course pages from 12 labels."""
     from webssl.report.document import make_folder
     from webssl.report.table7 import run
@@ -31,15 +41,12 @@ def table7(output: Folder, runs: Runs = 5, seed: Seed = 0, jobs: Jobs = None) ->
     print(output / "table7.html")
 
 
-@app.command()
+@_report(runs=3)
+@_some("--datasets", "data sets, such as vote,wdbc")
+@_some("--learners", "of tree, mlp and nb")
+@_some("--rates", "of the unlabel rates 80, 60, 40 and 20")
 def uci(
-    output: Folder,
-    runs: Runs = 3,
-    seed: Seed = 0,
-    jobs: Jobs = None,
-    datasets: Annotated[str | None, _some("data sets, such as vote,wdbc")] = None,
-    learners: Annotated[str | None, _some("of tree, mlp and nb")] = None,
-    rates: Annotated[str | None, _some("of the unlabel rates 80, 60, 40 and 20")] = None,
+    output: Path, runs: int, seed: int, jobs: int | None, datasets: str | None, learners: str | None, rates: str | None
 ) -> None:
     """The paper's Tables III to VI and Figures 1 to 6, on 12 UCI data sets. Run it again to resume."""
     from webssl.report.uci import plan, run
@@ -50,15 +57,10 @@ def uci(
     print(page)
 
 
-@app.command()
-def benchmark(
-    output: Folder,
-    runs: Runs = 10,
-    seed: Seed = 0,
-    jobs: Jobs = None,
-    tasks: Annotated[str | None, _some("of the corpora webkb-course, webkb4, webkb and wcxb")] = None,
-    experiments: Annotated[str | None, _some("of algorithms, curves and asking")] = None,
-) -> None:
+@_report(runs=10)
+@_some("--tasks", "of the corpora webkb-course, webkb4, webkb and wcxb")
+@_some("--experiments", "of algorithms, curves and asking")
+def benchmark(output: Path, runs: int, seed: int, jobs: int | None, tasks: str | None, experiments: str | None) -> None:
     """Every algorithm, and every way of asking for labels, on the labelled web corpora."""
     from webssl.report.benchmark import run
     from webssl.report.benchmark_trials import EXPERIMENTS

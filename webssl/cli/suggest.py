@@ -1,27 +1,32 @@
 """webssl suggest: write a table of the pages to label next."""
 
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
+from webssl.cli import options
 from webssl.cli.console import progress, say
-from webssl.cli.options import Jobs, Labels, Seed, Sources, Strategy, TableFile
 from webssl.errors import OutputError, WebsslError
-from webssl.model.settings import STRATEGIES, require_choice
 from webssl.tables import check_table_path, write_table
 
-Count = Annotated[int, typer.Option("-n", min=1, metavar="N", help="How many pages.")]
 
-
+@click.command(epilog=options.ABOUT_SOURCES)
+@options.sources
+@options.labels
+@click.option("-n", type=options.COUNT, default=20, show_default=True, metavar="N", help="How many pages.")
+@options.strategy
+@options.seed
+@options.jobs
+@options.table
 def suggest(
-    sources: Sources,
-    labels: Labels = None,
-    n: Count = 20,
-    strategy: Strategy = "auto",
-    seed: Seed = 0,
-    jobs: Jobs = None,
-    output: TableFile = None,
+    sources: Sequence[str],
+    labels: Sequence[Path],
+    n: int,
+    strategy: str,
+    seed: int,
+    jobs: int | None,
+    output: Path | None,
 ) -> None:
     """Write a table of the pages whose labels would teach most.
 
@@ -32,12 +37,11 @@ def suggest(
     from webssl.sources.labels import label_folders, read_label_rows
     from webssl.sources.matching import describe_unmatched, match_labels
 
-    require_choice("strategy", strategy, STRATEGIES)
     check_table_path(output)
-    protect_inputs(output, *sources, *labels or [])
+    protect_inputs(output, *sources, *labels)
     _protect_labels(output)
-    rows = read_label_rows(labels or [])
-    with reading(sources + label_folders(labels or [], sources), jobs, cached=True) as crawl, progress("Choosing"):
+    rows = read_label_rows(labels)
+    with reading(list(sources) + label_folders(labels, sources), jobs, cached=True) as crawl, progress("Choosing"):
         known, unmatched = match_labels(rows, crawl.names())
         advice = Advisor(crawl, known, seed).advise(known, n, strategy)
         wanted = set(advice.urls)

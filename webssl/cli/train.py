@@ -1,38 +1,42 @@
 """webssl train: learn a model from a crawl and a few labels."""
 
+from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
-import typer
+import click
 
+from webssl.cli import options
 from webssl.cli.console import progress, say, tell
-from webssl.cli.options import Jobs, Labels, OptionalSources, Seed, one_of
 from webssl.errors import LabelsError, WebsslError
 from webssl.model.settings import ALGORITHMS, FEATURES, LEARNERS
 
 if TYPE_CHECKING:
     from webssl.model.classifier import PageClassifier
 
-Algo = Annotated[str, one_of(ALGORITHMS, "How the unlabelled pages are used.")]
-Learner = Annotated[str, one_of(LEARNERS, "The kind of classifier.")]
-Features = Annotated[str, one_of(FEATURES, "All views of a page, or the paper's 66 + 5 stems.")]
-Shares = Annotated[
-    str | None,
-    typer.Option(metavar="CLASS=N,...", help="Rough shares, as in course=20,other=80.", show_default="estimated"),
-]
-Output = Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help="The model file to write.")]
 
-
+@click.command(epilog=options.ABOUT_SOURCES)
+@options.optional_sources
+@options.labels
+@options.one_of("--algo", ALGORITHMS, "How the unlabelled pages are used.")
+@options.one_of("--learner", LEARNERS, "The kind of classifier.")
+@options.one_of("--features", FEATURES, "All views of a page, or the paper's 66 + 5 stems.")
+@click.option(
+    "--class-shares", metavar="CLASS=N,...", show_default="estimated", help="Rough shares, as in course=20,other=80."
+)
+@options.seed
+@options.jobs
+@options.output("The model file to write.", default="model.webssl", show_default=True)
 def train(
-    sources: OptionalSources = None,
-    labels: Labels = None,
-    algo: Algo = "multiview",
-    learner: Learner = "linear",
-    features: Features = "full",
-    class_shares: Shares = None,
-    seed: Seed = 0,
-    jobs: Jobs = None,
-    output: Output = Path("model.webssl"),
+    sources: Sequence[str],
+    labels: Sequence[Path],
+    algo: str,
+    learner: str,
+    features: str,
+    class_shares: str | None,
+    seed: int,
+    jobs: int | None,
+    output: Path,
 ) -> None:
     """Learn a model from a crawl and a few labels.
 
@@ -44,11 +48,11 @@ def train(
     from webssl.model.classifier import PageClassifier
 
     check_writable(output)
-    protect_inputs(output, *sources or [], *labels or [])
+    protect_inputs(output, *sources, *labels)
     shares = _parse_shares(class_shares or "")
     classifier = PageClassifier(algo, learner=learner, features=features, class_shares=shares, seed=seed, jobs=jobs)
     if labels:
-        _fit_to_labels(classifier, sources or [], labels)
+        _fit_to_labels(classifier, sources, labels)
     else:
         _fit_to_corpus(classifier, _corpus_name(sources))
     classifier.save(output)
@@ -57,7 +61,7 @@ def train(
     tell(f"Wrote {output}")
 
 
-def _fit_to_labels(classifier: "PageClassifier", sources: list[str], files: list[Path]) -> None:
+def _fit_to_labels(classifier: "PageClassifier", sources: Sequence[str], files: Sequence[Path]) -> None:
     from webssl.cli.inputs import reading
     from webssl.model.examples import MOST_UNLABELLED, require_classes
     from webssl.sources.labels import label_folders, read_label_rows
@@ -65,7 +69,7 @@ def _fit_to_labels(classifier: "PageClassifier", sources: list[str], files: list
 
     rows = read_label_rows(files)
     require_classes([row.label for row in rows], ", ".join(map(str, files)))
-    sources = sources + label_folders(files, sources)
+    sources = list(sources) + label_folders(files, sources)
     if not sources:
         raise WebsslError(f"{files[0]}: labels need their crawl. Name it too: webssl train CRAWL --labels {files[0]}")
     with reading(sources, classifier.jobs, cached=True) as crawl:
@@ -93,7 +97,7 @@ def _fit_to_corpus(classifier: "PageClassifier", name: str) -> None:
     tell(f"Error on {len(part.test):,} held-out pages: {before:.3f} before the unlabelled pages, {after:.3f} after")
 
 
-def _corpus_name(sources: list[str] | None) -> str:
+def _corpus_name(sources: Sequence[str]) -> str:
     from webssl.sources.corpora import is_on_machine
     from webssl.sources.read import check_sources, is_corpus
 

@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import count
+from typing import Any
 
 import numpy as np
 
@@ -48,7 +49,7 @@ def count_all_terms(pages: Sequence[ParsedPage], view: str) -> Counts:
 def presence(rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int]) -> Cells:
     """A 1 in each of these cells, however often it is named."""
     bits = shape[1].bit_length()
-    kind = np.int32 if shape[0] << bits < 2**31 else np.int64  # narrow numbers sort twice as fast
+    kind: Any = np.int32 if shape[0] << bits < 2**31 else np.int64  # narrow numbers sort twice as fast
     places = np.sort(rows.astype(kind) << bits | columns.astype(kind))
     places = places[np.diff(places, prepend=kind(-1)) != 0]
     return Cells(places >> bits, places & (1 << bits) - 1, np.ones(len(places), np.float32), shape)
