@@ -11,9 +11,9 @@ from ada_url import join_url, normalize_url
 SCHEMES = ("http://", "https://", "ftp://", "file://")
 INDEX_FILES = ("/index.html", "/index.htm", "/index.php")
 
-# An address so plain that the URL standard leaves it as it is, and no part of which needs decoding or is dropped.
+# An address so plain that the URL standard leaves it as it is, and in which nothing needs decoding.
 _HOST = r"(?:https?://((?:(?!xn--)[a-z0-9-]++\.)++(?!xn--)[a-z]++)(?=/|\Z))"
-PLAIN_URL = re.compile(_HOST + r"?+((?:[\w~-][\w~.+-]*+|/(?!/))*+)", re.ASCII)
+PLAIN_URL = re.compile(_HOST + r"?+((?:[\w~-][\w~.+-]*+|/(?!/))*+)(?:#.*)?", re.ASCII)
 
 
 def absolute_url(name: str) -> str:
@@ -44,17 +44,19 @@ def link_key(base: str, href: str) -> str | None:
 
 def link_keys(base: str, hrefs: Iterable[str]) -> list[str | None]:
     """The `link_key` of each. Most links are plain, and need no parser: this is where reading a crawl spends most."""
-    plain_base = PLAIN_URL.fullmatch(base.rpartition("/")[0]) if "?" not in base and "#" not in base else None
-    host, folder = plain_base.groups() if plain_base else (None, "")
+    plain_base = PLAIN_URL.fullmatch(base)
+    host, own_path = plain_base.groups() if plain_base else (None, "")
+    folder = f"{host}{own_path.rpartition('/')[0]}/"
     keys: list[str | None] = []
     for href in hrefs:
         plain = PLAIN_URL.fullmatch(href)
-        if plain and plain[1]:
-            keys.append(_without_index(plain[1] + plain[2]))
-        elif plain and host and href:
-            keys.append(_without_index(host + href if href[0] == "/" else f"{host}{folder}/{href}"))
-        else:
+        if not plain or not (plain[1] or host):
             keys.append(link_key(base, href))
+        elif plain[1]:
+            keys.append(_without_index(plain[1] + plain[2]))
+        else:
+            path = plain[2] or own_path or "/"
+            keys.append(_without_index(f"{host}{path}" if path[0] == "/" else folder + path))
     return keys
 
 

@@ -10,12 +10,12 @@ from webssl.records import Page, ParsedPage
 from webssl.urls import absolute_url, link_keys
 
 # A word runs on through these elements, as in <b>S</b>yllabus. Every other element ends it.
-INLINE = (
-    "abbr,acronym,b,bdi,bdo,big,blink,cite,code,data,del,dfn,em,font,i,ins,kbd,mark,nobr,q,s,samp,small,span,"
-    "strike,strong,sub,sup,time,tt,u,var,wbr"
+INLINE = frozenset(
+    "abbr acronym b bdi bdo big blink cite code data del dfn em font i ins kbd mark nobr q s samp small span "
+    "strike strong sub sup time tt u var wbr".split()
 )
-NOT_TEXT = "script,style,template,title,iframe,noembed"
-NAVIGATION = "nav,footer"
+NOT_TEXT = frozenset(["script", "style", "template", "title", "iframe", "noembed"])
+NAVIGATION = frozenset(["nav", "footer"])
 HEADINGS = ("h1", "h2", "h3")
 LONGEST_ANCHOR = 2000
 SCHEMA_TYPE = re.compile(r'"@type"\s*:\s*\[?\s*"([^"]{1,80})"')
@@ -26,12 +26,15 @@ Links = dict[str, list[str]]  # the key of a link's target, to the text of each 
 def parse_page(page: Page, keep_navigation: bool = False) -> tuple[ParsedPage, Links]:
     """Read a page as a browser would. Each step takes what it needs and leaves a simpler tree for the next."""
     document = parse_document(page)
-    title, markup = _title(document), _markup(document)
-    _run_together(_without_comments(document.remove(NOT_TEXT)), INLINE)
+    tags = {element.tag for element in document.iter_elements()}
+    title, markup = _title(document), _markup(document, tags)
+    _remove(document, tags & NOT_TEXT)
+    _remove_comments(document)
+    _run_together(document, tags & INLINE)
     links = _links(document, page.url)
     if not keep_navigation:
-        document.remove(NAVIGATION)
-    _run_together(document, "a")
+        _remove(document, tags & NAVIGATION)
+    _run_together(document, tags & {"a"})
     headings = " ".join(map(_text, document.iter_elements(HEADINGS)))
     text = " ".join(document.strings)
     return ParsedPage(page.url, title, text, headings, markup, page.anchors or (), page.path), links
@@ -56,15 +59,14 @@ def _title(document: Document) -> str:
     return ""
 
 
-def _markup(document: Document) -> str:
+def _markup(document: Document, tags: set[str]) -> str:
     """How the page is built: a line of its tags, then what its author named them and what it declares itself to be."""
-    tags = {element.tag for element in document.iter_elements()}
     names = [_meta_name(meta) for meta in document.iter_elements("meta")] if "meta" in tags else []
     if "script" in tags:
         for script in document.select('script[type="application/ld+json"]'):
             names += SCHEMA_TYPE.findall(script.text)
-    for attribute in ("//@itemtype", "//@id", "//@class"):
-        names += cast(list[str], document.xpath(attribute))
+    names += [element.attr("itemtype") or "" for element in document.select("[itemtype]")]
+    names += cast(list[str], document.xpath("//@id")) + cast(list[str], document.xpath("//@class"))
     return f"<{'> <'.join(sorted(tags))}>\n{' '.join(dict.fromkeys(names))}"
 
 
@@ -73,15 +75,21 @@ def _meta_name(meta: Element) -> str:
     return f"{name} {meta.attr('content')}" if name == "og:type" else name
 
 
-def _without_comments(document: Document) -> Document:
+def _remove(document: Document, tags: set[str]) -> None:
+    if tags:
+        document.remove(",".join(tags))
+
+
+def _remove_comments(document: Document) -> None:
     for comment in cast(list[Node], document.xpath("//comment()")):
         comment.extract()
-    return document
 
 
-def _run_together(document: Document, selector: str) -> None:
-    """Drop these tags, and join the pieces of text that they kept apart."""
-    cast(Element, document.strip_tags(selector).root).normalize()
+def _run_together(document: Document, tags: set[str]) -> None:
+    """Drop these tags but not their content, and join the pieces of text that now touch."""
+    if tags:
+        document.strip_tags(",".join(tags))
+    cast(Element, document.root).normalize()
 
 
 def _links(document: Document, url: str) -> Links:

@@ -51,7 +51,7 @@ def read_batch(batch: Batch, log: SkipLog) -> Iterator[Page]:
 
 
 def _lines(batch: Lines) -> Iterator[bytes]:
-    with open(batch.path, "rb", buffering=BATCH_BYTES // 8) as file:
+    with open(batch.path, "rb", buffering=min(batch.stop - batch.start + 1, LINES_BYTES.stop)) as file:
         file.seek(batch.start)
         for line in bounded_lines(file, b"\n"):
             yield line
