@@ -9,8 +9,6 @@ import random
 from pathlib import Path
 from typing import NamedTuple
 
-# ruff: noqa: SIM905
-
 SITE = "http://www.larkspur.example"
 COUNTS = {"student": 125, "course": 80, "faculty": 55, "project": 40}
 

@@ -1,3 +1,4 @@
+import json
 import os
 import subprocess
 import sys
@@ -5,6 +6,8 @@ from pathlib import Path
 
 import pytest
 from hypothesis import settings
+
+from webssl import load_corpus
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
@@ -26,6 +29,25 @@ def data():
     if not folder.is_dir():
         pytest.skip("needs the real corpora: set WEBSSL_DATA to their folder")
     return folder
+
+
+@pytest.fixture(scope="session")
+def sample():
+    return load_corpus("sample")
+
+
+@pytest.fixture(scope="session")
+def few_labels(sample):
+    return dict(list(sample.labels.items())[::10])
+
+
+@pytest.fixture
+def sample_files(tmp_path, sample, few_labels):
+    """crawl.jsonl and labels.csv, in the folder where `webssl` runs."""
+    lines = (json.dumps({"url": page.url, "html": page.html}) + "\n" for page in sample.pages)
+    (tmp_path / "crawl.jsonl").write_text("".join(lines))
+    (tmp_path / "labels.csv").write_text("url,label\n" + "".join(f"{url},{name}\n" for url, name in few_labels.items()))
+    return tmp_path
 
 
 @pytest.fixture

@@ -71,7 +71,7 @@ def test_a_mistake_is_one_line(webssl, server, tmp_path):
     mistakes = {"--port": server.port, "--strategy": "best", "--labels": tmp_path / "absent" / "labels.csv"}
     for option, value in mistakes.items():
         done = webssl("label", "sample", "--labels", "labels.csv", "--no-browser", option, value, check=False)
-        assert done.returncode == 1
+        assert done.returncode == (2 if option == "--strategy" else 1)
         assert str(value) in done.stderr and len(done.stderr.splitlines()) == 1
     assert not list(tmp_path.iterdir())
 

@@ -74,7 +74,7 @@ def test_means_deviations_and_claims_come_from_the_runs(tmp_path, monkeypatch):
 
 def test_hidden_labels_reach_only_the_pool_selection(task, monkeypatch):
     pages = split_task(task, 0)
-    monkeypatch.setattr(table7_trials, "split", lambda task, seed: pages)
+    monkeypatch.setattr(table7_trials, "split_task", lambda task, seed: pages)
     monkeypatch.setattr(table7_trials, "LEARNERS", ["nb"])
     hidden = [page.url for page in pages.pool if page.url not in pages.labels]
     shuffled = np.random.default_rng(0).permutation([task.labels[url] for url in hidden]).tolist()

@@ -41,10 +41,12 @@ def fit_algorithm(
 
 def make_learner(name: str, n_columns: int, *, binary: bool) -> Any:
     """An unfitted base learner that suits the features."""
+    if name == "linear" and binary:
+        return LogisticRegression(class_weight="balanced", max_iter=1000)
     if name == "linear":
-        # Topics hold a nearly constant direction, which acts as a penalised intercept. A free one, fitted to a
-        # few labels, sides with the class that has the most. Presence needs one, for pages with none of the words.
-        return LogisticRegression(class_weight="balanced", fit_intercept=binary, max_iter=1000)
+        # Topics hold a nearly constant direction, which acts as a penalised intercept. A free one, fitted to a few
+        # labels, sides with the class that has the most. A firm penalty keeps wrong guesses from being learnt by heart.
+        return LogisticRegression(C=0.25, class_weight="balanced", fit_intercept=False, max_iter=1000)
     if name == "nb":
         return BernoulliNB(binarize=None) if binary else MultinomialNB(alpha=0.03)
     if name == "tree":

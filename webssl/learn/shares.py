@@ -3,6 +3,8 @@
 Scores here have a row a page and a column a class, and are standardised: see `standardised`.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 from scipy.optimize import minimize
 
@@ -47,45 +49,51 @@ def thinned(scores: np.ndarray) -> np.ndarray:
     return np.asfortranarray(scores[np.random.default_rng(0).choice(len(scores), PAGES_JUDGED, replace=False)])
 
 
-def estimate_shares(
-    scores: np.ndarray, left_out: np.ndarray, truth: np.ndarray, known: np.ndarray, *, use_gaps: bool
-) -> np.ndarray:
+class Evidence(NamedTuple):
+    """The scores of the crawl, and of the labelled pages as if they had been left out, with their one-hot labels."""
+
+    scores: np.ndarray
+    left_out: np.ndarray
+    truth: np.ndarray
+
+
+def estimate_shares(evidence: Evidence, known: np.ndarray, *, use_gaps: bool) -> np.ndarray:
     """The shares that go with the most plausible class offsets. Three things speak for an offset.
 
     Labels. A page labelled c is a draw from class c, so its likelihood is P(c | page) / share(c). A class grows until
-    it holds its labelled pages, scored as if they had been `left_out`, and no further. Labels beyond the number that
-    every class has were not drawn class by class, and count as plain P(c | page).
+    it holds its labelled pages, and no further. Labels beyond the number that every class has were not drawn class
+    by class, and count as plain P(c | page).
 
     The user. A share that is `known`, and not NaN, is right to a few per cent.
 
     Gaps. A boundary between classes runs where pages are few. That decides where classes are well apart, and says
     nothing where they blend.
     """
-    scores = thinned(scores).astype(float)
-    n_classes, drawn_by_class = scores.shape[1], truth.sum(axis=0).min()
+    evidence = evidence._replace(scores=thinned(evidence.scores).astype(float))
+    start, bounds = np.zeros(len(known) + 1), [(-30, 30)] * len(known) + [(-3, 3)]
+    settings = {"jac": True, "bounds": bounds, "options": {"maxiter": 25}}
+    *offsets, surprise = minimize(loss_and_gradient, start, (evidence, known, use_gaps), **settings).x
+    shares = softmax(USUAL_SHARPNESS * np.exp(surprise) * evidence.scores + offsets).mean(axis=0) + 1e-6
+    return shares / shares.sum()
 
-    def loss_and_gradient(point: np.ndarray) -> tuple[float, np.ndarray]:
-        offsets, surprise = point[:-1], point[-1]
-        sharpness = USUAL_SHARPNESS * np.exp(surprise)
-        logits = sharpness * scores + offsets
-        misfit, by_labelled = _cross_entropy(sharpness * left_out + offsets, truth)
-        size, by_page = _cost_of_shares(logits, drawn_by_class, known)
-        loss = misfit + size + (offsets @ offsets / OFFSET_DOUBT**2 + (surprise / SHARPNESS_DOUBT) ** 2) / 2
-        by_offset = by_labelled.sum(axis=0) + by_page.sum(axis=0) + offsets / OFFSET_DOUBT**2
-        by_surprise = sharpness * ((by_labelled * left_out).sum() + (by_page * scores).sum())
-        if use_gaps:
-            blur, by_page = _blur(logits * GAP_SHARPNESS / sharpness)
-            by_blur = GAP_WEIGHT * GAP_SHARPNESS / sharpness * by_page.sum(axis=0)
-            loss, by_offset, by_surprise = (
-                loss + GAP_WEIGHT * blur,
-                by_offset + by_blur,
-                by_surprise - by_blur @ offsets,
-            )
-        return loss, np.append(by_offset, by_surprise + surprise / SHARPNESS_DOUBT**2)
 
-    bounds = [(-30, 30)] * n_classes + [(-3, 3)]
-    best = minimize(loss_and_gradient, np.zeros(n_classes + 1), jac=True, bounds=bounds, options={"maxiter": 25}).x
-    return softmax(USUAL_SHARPNESS * np.exp(best[-1]) * scores + best[:-1]).mean(axis=0) + 1e-6
+def loss_and_gradient(
+    point: np.ndarray, evidence: Evidence, known: np.ndarray, use_gaps: bool
+) -> tuple[float, np.ndarray]:
+    """How implausible some offsets are. The last number of `point` is the log of the sharpness over its usual value."""
+    (scores, left_out, truth), offsets, surprise = evidence, point[:-1], point[-1]
+    sharpness = USUAL_SHARPNESS * np.exp(surprise)
+    logits = sharpness * scores + offsets
+    misfit, by_labelled = _cross_entropy(sharpness * left_out + offsets, truth)
+    cost, by_page = _cost_of_shares(logits, truth.sum(axis=0).min(), known)
+    loss = misfit + cost + (offsets @ offsets / OFFSET_DOUBT**2 + (surprise / SHARPNESS_DOUBT) ** 2) / 2
+    by_offset = by_labelled.sum(axis=0) + by_page.sum(axis=0) + offsets / OFFSET_DOUBT**2
+    by_surprise = sharpness * ((by_labelled * left_out).sum() + (by_page * scores).sum())
+    if use_gaps:
+        blur, by_page = _blur(logits * GAP_SHARPNESS / sharpness)
+        by_blur = GAP_WEIGHT * GAP_SHARPNESS / sharpness * by_page.sum(axis=0)
+        loss, by_offset, by_surprise = loss + GAP_WEIGHT * blur, by_offset + by_blur, by_surprise - by_blur @ offsets
+    return loss, np.append(by_offset, by_surprise + surprise / SHARPNESS_DOUBT**2)
 
 
 # Each term of the loss comes with its gradient by the logits.

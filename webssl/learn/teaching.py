@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from webssl.learn.shares import estimate_shares, matched, spread, standardised
+from webssl.learn.shares import Evidence, estimate_shares, matched, spread, standardised
 
 ROUNDS = 4
 TEACHING_SHARPNESS = 2.5
@@ -59,7 +59,7 @@ def teach(
             return Lesson(opinions, known_shares)
         scores = _total([opinion.scores for opinion in opinions])
         left_out = (_total([opinion.left_out for opinion in opinions]) - scores.mean(axis=0)) / spread(scores)
-        estimated = estimate_shares(standardised(scores), left_out, truth, known_shares, use_gaps=use_gaps)
+        estimated = estimate_shares(Evidence(standardised(scores), left_out, truth), known_shares, use_gaps=use_gaps)
         return Lesson(opinions, estimated)
 
     def learn_from_others(view: np.ndarray, others: np.ndarray, shares: np.ndarray) -> Opinion:

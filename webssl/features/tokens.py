@@ -1,0 +1,81 @@
+"""A batch of texts to its tokens, each as a 64-bit fingerprint.
+
+It does what `text.split()` and a dictionary would, five times as fast, because no word becomes a Python object.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+SPACE, DIGIT = ord(" "), ord("#")
+FIRST_BYTES = np.array([256**length - 1 for length in range(9)], dtype=np.uint64)  # masks, for 0 to 8 bytes
+SCRAMBLE = np.uint64(0x9E3779B97F4A7C15)  # odd, so multiplying by it loses nothing
+SLOTS_A_TERM = 8
+
+
+@dataclass(frozen=True)
+class Tokens:
+    """For each token: where it lies in `data`, which text it is from, and its fingerprint."""
+
+    data: bytes
+    starts: np.ndarray
+    stops: np.ndarray
+    rows: np.ndarray
+    fingerprints: np.ndarray
+
+    def spellings(self, chosen: np.ndarray) -> list[bytes]:
+        places = zip(self.starts[chosen].tolist(), self.stops[chosen].tolist(), strict=True)
+        return [self.data[start:stop] for start, stop in places]
+
+
+def tokenise(texts: Sequence[bytes]) -> Tokens:
+    """A token is a run of #, or a run of anything else but spaces."""
+    data = b" ".join([b"", *texts, b" " * 8])
+    codes = np.frombuffer(data, np.uint8)
+    kinds = (codes != SPACE).view(np.uint8) + (codes == DIGIT)
+    edges = np.flatnonzero(kinds[1:] != kinds[:-1]) + 1
+    opens_token = np.flatnonzero(kinds.take(edges) != 0)
+    starts, stops = edges.take(opens_token), edges.take(opens_token + 1)
+    ends_of_texts = np.cumsum([0, *(len(text) + 1 for text in texts)])
+    rows = np.repeat(np.arange(len(texts), dtype=np.int32), np.diff(np.searchsorted(starts, ends_of_texts)))
+    return Tokens(data, starts, stops, rows, _fingerprints(data, starts, stops - starts))
+
+
+def _fingerprints(data: bytes, starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+    """Up to eight bytes, a token is its own number. A longer one mixes in its length, middle and end."""
+    eight_bytes_at = np.ndarray(len(data) - 7, "<u8", data, strides=(1,))
+    numbers = eight_bytes_at[starts] & FIRST_BYTES.take(lengths, mode="clip")
+    long = np.flatnonzero(lengths > 8)
+    mixed, start, spare = numbers[long], starts[long], lengths[long] - 8
+    for part in (spare.astype(np.uint64), eight_bytes_at[start + spare // 2], eight_bytes_at[start + spare]):
+        mixed *= SCRAMBLE
+        mixed ^= (mixed >> 32) ^ part
+    numbers[long] = mixed
+    return numbers * SCRAMBLE
+
+
+class FingerprintIndex:
+    """Finds many fingerprints among a vocabulary's at once. Their leading bits point to the place in a sorted list."""
+
+    def __init__(self, fingerprints: np.ndarray) -> None:
+        self._order = np.argsort(fingerprints).astype(np.int32)
+        self._sorted = np.append(fingerprints[self._order], np.uint64(2**64 - 1))
+        bits = (SLOTS_A_TERM * len(fingerprints) + 1).bit_length()
+        self._shift = 64 - bits
+        in_slot = np.bincount(self._slots(fingerprints), minlength=2**bits)
+        self._first_in_slot = (in_slot.cumsum() - in_slot).astype(np.int32)
+
+    def find(self, fingerprints: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Which of the fingerprints are in the vocabulary, and where."""
+        places = self._first_in_slot.take(self._slots(fingerprints))
+        further_on = np.flatnonzero(self._sorted.take(places) < fingerprints)
+        places[further_on] = np.searchsorted(self._sorted, fingerprints[further_on])
+        known = np.flatnonzero((self._sorted.take(places) == fingerprints) & (places < len(self)))
+        return known, self._order.take(places.take(known))
+
+    def __len__(self) -> int:
+        return len(self._order)
+
+    def _slots(self, fingerprints: np.ndarray) -> np.ndarray:
+        return (fingerprints >> self._shift).view(np.int64)
