@@ -79,7 +79,7 @@ def test_bad_lines_are_named_wherever_they_fall(webssl, sample_files):
     lines[1233] = lines[1233][:50]
     (sample_files / "crawl.jsonl").write_text("\n".join([*lines, lines[0]]))
     done = webssl("pages", "crawl.jsonl")
-    assert "crawl.jsonl line 1234" in done.stderr and "Skipped 1: repeats of a URL" in done.stderr
+    assert "crawl.jsonl line 1234" in done.stderr and "Skipped 1: URL already read" in done.stderr
     assert len(rows(done.stdout)) == 1499
 
 

@@ -90,7 +90,7 @@ def test_topics_keep_nearly_as_much_as_the_exact_svd(sample):
 @pytest.mark.parametrize("columns", ["terms", "topics", "both"])
 def test_it_fits_in_a_pipeline(sample, columns):
     pipeline = make_pipeline(PageVectorizer(columns=columns), LogisticRegression())
-    y = list(sample.labels[page.url] for page in sample.pages)
+    y = [sample.labels[page.url] for page in sample.pages]
     assert pipeline.fit(sample.pages[:200], y[:200]).score(sample.pages[200:], y[200:]) > 0.8
 
 

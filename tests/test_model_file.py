@@ -61,7 +61,9 @@ def test_released_models_still_predict_the_same(path):
 
 def test_the_released_models_hold_every_stored_type():
     documents = "".join(zipfile.Path(path, "model.json").read_text() for path in RELEASED.glob("*/*.webssl"))
-    assert {name for name in model_file.TYPES if f'"type": "{name}"' not in documents} == set()
+    assert {name for name in model_file.TYPES if f'"type": "{name}"' not in documents} == {
+        "FrozenNaiveBayes"
+    }  # for tables, not pages
 
 
 def test_a_newer_file_says_so(saved):

@@ -97,7 +97,7 @@ def test_the_gradient_of_the_share_estimate_is_right():
 
 
 @pytest.mark.parametrize(
-    ("name", "runs", "most"), [("webkb-course", 10, 0.012), ("webkb4", 4, 0.11), ("wcxb", 6, 0.35)]
+    ("name", "runs", "most"), [("webkb-course", 10, 0.012), ("webkb4", 4, 0.11), ("wcxb", 10, 0.35)]
 )
 def test_error_and_calibration_on_real_pages(data, name, runs, most):
     task, figures = load_task(name), []

@@ -1,17 +1,18 @@
 """What held-out labels say of the teaching: how far to trust it, and how sure to be."""
 
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 
 from webssl.learn.frozen import softmax
-from webssl.learn.shares import matching_offsets
+from webssl.learn.shares import Evidence, estimate_shares, matching_offsets
 
 FOLDS = 5
 FALLBACKS = (0.0, 0.15, 0.3, 0.5, 0.75, 1.0)
 FALLBACK_COST = 6.0  # the log-likelihood by which the labels alone must win to replace the teaching
 SHARPNESSES = np.geomspace(0.4, 8, 21).tolist()
-DOUBT_AN_ERROR = 0.5
+DOUBT_AN_ERROR = 0.3
 PLENTY = 10  # labels a class, past which the sharpness alone can be trusted more and more
 USUAL_SHARPNESS = 2.5
 SHARPNESS_DOUBT = 0.25  # the deviation of its logarithm
@@ -26,22 +27,25 @@ class Verdict(NamedTuple):
         The part that the labelled pages' own model takes in the final scores.
     sharpness
         What turns those scores into logits.
+    shares
+        The class shares that go with the blend.
     doubt
         The probability to spread evenly over the classes.
     """
 
     fallback: float
     sharpness: float
+    shares: np.ndarray
     doubt: float
 
 
-def unchecked(shares_are_estimated: bool) -> Verdict:
+def unchecked(shares: np.ndarray, known: np.ndarray) -> Verdict:
     """With one label a class nothing can be held out, and the model is seldom good."""
-    return Verdict(0.0, 1.5, 0.25 * shares_are_estimated)
+    return Verdict(0.0, 1.5, shares, 0.25 if np.isnan(known).any() else 0.0)
 
 
 class Trial(NamedTuple):
-    """Standardised scores of some pages, from both models, by folds that did not see those pages' labels."""
+    """The same thing by two models: the taught one, and the plain one of the labelled pages alone."""
 
     taught: np.ndarray
     plain: np.ndarray
@@ -59,29 +63,33 @@ def assign_folds(y: np.ndarray) -> np.ndarray:
     return folds
 
 
-def judge(crawl: Trial, held_out: Trial, y: np.ndarray, shares: np.ndarray, shares_are_estimated: bool) -> Verdict:
+def judge(crawl: Trial, held_out: Trial, y: np.ndarray, taught_shares: np.ndarray, known: np.ndarray) -> Verdict:
     """The blend and the sharpness that make the held-out labels `y` most probable, within reason."""
+    # Teaching that drifted also estimated the shares of the wrong classes, so the plain model needs its own.
+    evidence = Evidence(crawl.plain, held_out.plain, np.eye(len(known))[y])
+    shares = Trial(taught_shares, estimate_shares(evidence, known, use_gaps=True))
 
     def beliefs(fallback: float, sharpness: float) -> np.ndarray:
-        offsets = matching_offsets(sharpness * crawl.blend(fallback), shares)
+        offsets = matching_offsets(sharpness * crawl.blend(fallback), shares.blend(fallback))
         return softmax(sharpness * held_out.blend(fallback) + offsets)
 
-    def plausibility(verdict: Verdict) -> float:
-        fit = np.log(beliefs(verdict.fallback, verdict.sharpness)[np.arange(len(y)), y] + 1e-4)
-        oddness = (np.log(verdict.sharpness / USUAL_SHARPNESS) / SHARPNESS_DOUBT) ** 2 / 2
-        return fit.sum() - oddness - FALLBACK_COST * verdict.fallback
+    def plausibility(choice: tuple[float, float]) -> float:
+        fallback, sharpness = choice
+        fit = np.log(beliefs(fallback, sharpness)[np.arange(len(y)), y] + 1e-4).sum()
+        return fit - (np.log(sharpness / USUAL_SHARPNESS) / SHARPNESS_DOUBT) ** 2 / 2 - FALLBACK_COST * fallback
 
-    error = min(np.mean(beliefs(fallback, USUAL_SHARPNESS).argmax(axis=1) != y) for fallback in (0, 1))
-    doubt = _doubt(float(error), len(shares), len(y), shares_are_estimated)
-    return max((Verdict(each, sharpness, doubt) for each in FALLBACKS for sharpness in SHARPNESSES), key=plausibility)
+    fallback, sharpness = max(product(FALLBACKS, SHARPNESSES), key=plausibility)
+    error = min(np.mean(beliefs(either, USUAL_SHARPNESS).argmax(axis=1) != y) for either in (0, 1))
+    return Verdict(fallback, sharpness, shares.blend(fallback), _doubt(float(error), len(y), known))
 
 
-def _doubt(error: float, n_classes: int, n_labels: int, shares_are_estimated: bool) -> float:
+def _doubt(error: float, n_labels: int, known: np.ndarray) -> float:
     """Two kinds of error are confident, so that no sharpness allows for them.
 
     Wrong shares make some, the more so as the classes blend. And views that agree with each other on something other
     than the user's classes make many: the held-out error is then near that of guessing.
     """
-    of_shares = DOUBT_AN_ERROR * error * shares_are_estimated
+    n_classes = len(known)
+    of_shares = DOUBT_AN_ERROR * error if np.isnan(known).any() else 0.0
     of_drift = min(error / (1 - 1 / n_classes), 0.95) ** 3
     return max(of_shares, of_drift) * min(1, PLENTY * n_classes / n_labels)

@@ -39,7 +39,7 @@ class MultiViewClassifier(SemiSupervisedClassifier):
     class_shares_ : ndarray
         As given or estimated, in the order of `classes_`.
     history_ : list
-        The linear classifier of each round. Round 0 saw the labelled rows alone.
+        The linear classifier of each round, with its own `predict_proba`. Round 0 has learnt from no guess.
     fallback_ : float
         How much of the result is a plain model of the labelled rows. It nears 1 where the teaching did harm.
 
@@ -80,8 +80,7 @@ class MultiViewClassifier(SemiSupervisedClassifier):
         known = known_shares(self.class_shares or {}, self.classes_.tolist())
         views = reduce_views(X, columns, votes.tolist(), seed, self.n_topics)
         fit = fit_multiview(X, views, y, known, self.n_rounds, seed)
-        self.history_, self._final, self.class_shares_, verdict = fit
-        self.fallback_, self._doubt = verdict.fallback, verdict.doubt
+        self.history_, self._final, (self.fallback_, _, self.class_shares_, self._doubt) = fit
 
     def _predict_proba(self, X: Matrix) -> np.ndarray:
         return hedged(self._final.predict_proba(X), self._doubt)

@@ -35,7 +35,6 @@ class MultiViewFit(NamedTuple):
 
     rounds: list[Linear]
     final: Linear
-    shares: np.ndarray
     verdict: Verdict
 
 
@@ -60,14 +59,13 @@ def fit_multiview(
     """Learn from class codes `y`, with -1 for none. `known_shares` has NaN for each share that is to be estimated."""
     views = views or [View(np.arange(0), np.zeros((0, 1), np.float32), np.zeros((len(y), 1), np.float32))]
     lessons = teach([view.topics for view in views], [view.vote for view in views], y, known_shares, rounds)
-    shares = lessons[-1].shares
-    verdict = _cross_validate(X, views, y, shares, rounds, seed, bool(np.isnan(known_shares).any()))
+    verdict = _cross_validate(X, views, y, lessons[-1].shares, known_shares, rounds, seed)
     taught, plain = [_on_columns(lesson, views, X.shape[1]) for lesson in lessons], _plain_weights(X, y)
     final = (1 - verdict.fallback) * taught[-1] + verdict.fallback * plain / spread(X @ plain)
     each_round = [
         _classifier(X, verdict.sharpness * each, lesson.shares) for each, lesson in zip(taught, lessons, strict=True)
     ]
-    return MultiViewFit(each_round, _classifier(X, verdict.sharpness * final, shares), shares, verdict)
+    return MultiViewFit(each_round, _classifier(X, verdict.sharpness * final, verdict.shares), verdict)
 
 
 def _on_columns(lesson: Lesson, views: Sequence[View], n_columns: int) -> np.ndarray:
@@ -93,7 +91,7 @@ def _plain_weights(X: Matrix, y: np.ndarray) -> np.ndarray:
 
 
 def _cross_validate(
-    X: Matrix, views: Sequence[View], y: np.ndarray, shares: np.ndarray, rounds: int, seed: int, estimated: bool
+    X: Matrix, views: Sequence[View], y: np.ndarray, shares: np.ndarray, known: np.ndarray, rounds: int, seed: int
 ) -> Verdict:
     """Teach again with a fifth of the labels hidden each time. Hiding them only at the end would flatter the result."""
     in_sample = np.random.default_rng(seed).permutation(len(y)) < PAGES_A_FOLD
@@ -101,7 +99,7 @@ def _cross_validate(
     X, y, topics, folds = X[rows], y[rows], [view.topics[rows] for view in views], assign_folds(y[rows])
     checked = folds >= 0
     if not checked.any():
-        return unchecked(estimated)
+        return unchecked(shares, known)
     folds = np.where(checked, folds, np.arange(len(y)) % min(FOLDS, checked.sum()))
     taught, plain = np.zeros((2, len(shares), len(y)), dtype=np.float32).transpose(0, 2, 1)
     for fold in np.unique(folds):
@@ -111,7 +109,7 @@ def _cross_validate(
             teach(topics, [view.vote for view in views], seen, shares, rounds, exact=True)[-1].scores
         )[own]
         plain[own] = standardised(X @ _plain_weights(X, seen))[own]
-    return judge(Trial(taught, plain), Trial(taught[checked], plain[checked]), y[checked], shares, estimated)
+    return judge(Trial(taught, plain), Trial(taught[checked], plain[checked]), y[checked], shares, known)
 
 
 def _classifier(X: Matrix, weights: np.ndarray, shares: np.ndarray) -> Linear:

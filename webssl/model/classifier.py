@@ -127,7 +127,7 @@ class PageClassifier:
         return np.array(rows).reshape(len(rows), len(self.classes_))
 
     def initial(self) -> "PageClassifier":
-        """This classifier as it stood after the labelled pages alone. It is not kept in a model file."""
+        """This classifier before it learnt from any guessed label. It is not kept in a model file."""
         if self._initial is None:
             raise WebsslError("Only a classifier that has just been fitted has its initial state. Call fit first.")
         return self._of(self._initial, self.jobs)

@@ -7,6 +7,7 @@ import os
 import zipfile
 import zlib
 from functools import cache
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,7 @@ from webssl.features.vocabulary import Vocabulary
 from webssl.files import whole_file
 from webssl.learn import frozen, frozen_learners
 from webssl.model.model import Model
+from webssl.model.settings import ALGORITHMS, FEATURES, LEARNERS
 from webssl.records import ParsedPage
 
 FORMAT_VERSION = 1
@@ -121,12 +123,12 @@ def _array(archive: zipfile.ZipFile, name: str) -> np.ndarray:
 def _try_out(model: Model) -> None:
     """Parts that do not fit together should fail now, not in the middle of a run."""
     probabilities = model.predict_proba([ParsedPage("")])
-    names = (model.algo, model.learner, model.features, *model.labelled_urls)
     is_sound = (
         probabilities.shape == (1, len(model.classes)) == (1, *model.shares.shape)
         and 0 <= model.doubt < 1
         and np.isfinite(probabilities).all()
-        and all(isinstance(name, str) for name in names)
+        and (model.algo, model.learner, model.features) in product(ALGORITHMS, LEARNERS, FEATURES)
+        and all(isinstance(url, str) for url in model.labelled_urls)
         and all(isinstance(name, str | int | float) for name in model.classes)
     )
     if not is_sound:

@@ -26,11 +26,11 @@ def train(examples: Examples, y: np.ndarray, algo: str, learner: str, known_shar
     X = examples.term_matrix
     fit = fit_multiview(X, examples.teaching_views, y, known_shares, seed=examples.seed)
     if learner == "linear":
-        return Trained(examples.space, fit.rounds[0], fit.final, fit.shares, fit.verdict.doubt)
+        return Trained(examples.space, fit.rounds[0], fit.final, fit.verdict.shares, fit.verdict.doubt)
     # The views teach each other as linear models. Another learner is then taught by the result.
     taught = np.where(y >= 0, y, fit.final.predict_proba(X).argmax(axis=1))
     initial, final = (_train_estimator(examples, labels, "supervised", learner) for labels in (y, taught))
-    return Trained(final.space, initial.final, final.final, fit.shares, fit.verdict.doubt)
+    return Trained(final.space, initial.final, final.final, fit.verdict.shares, fit.verdict.doubt)
 
 
 def _train_estimator(examples: Examples, y: np.ndarray, algo: str, learner: str) -> Trained:
