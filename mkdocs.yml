@@ -1,0 +1,42 @@
+site_name: webssl
+site_description: Sort a web crawl into your own classes from a handful of labelled pages
+theme:
+  name: mkdocs
+  highlightjs: false
+  navigation_depth: 2
+nav:
+  - Tutorial: index.md
+  - Guides:
+      - crawling.md
+      - inputs.md
+      - asking.md
+      - labelling.md
+      - evaluating.md
+      - python.md
+      - cluster.md
+      - teaching.md
+  - Methods:
+      - choosing.md
+      - algorithms.md
+      - results.md
+      - speed.md
+      - paper.md
+  - Reference:
+      - commands.md
+      - api.md
+      - model-file.md
+      - architecture.md
+markdown_extensions: [attr_list, mkdocs-click, tables]
+plugins:
+  - search
+  - mkdocstrings:
+      handlers:
+        python:
+          options:
+            docstring_style: numpy
+            docstring_options: { warnings: false }
+            heading_level: 3
+            show_bases: false
+            show_root_heading: true
+            show_root_full_path: false
+            show_source: false
