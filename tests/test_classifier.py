@@ -92,7 +92,17 @@ def test_a_page_that_cannot_be_parsed_is_named_and_the_rest_go_on(monkeypatch, s
         assert len(model.predict(sample.pages[:3])) == 3
 
 
+def test_empty_labels_are_no_class(sample, few_labels, model):
+    labels = few_labels | {
+        page.url: empty for page, empty in zip(sample.pages[1:], ["", None, np.nan, pd.NA], strict=False)
+    }
+    assert PageClassifier().fit(sample.pages, labels).class_shares_ == model.class_shares_
+    assert Advisor(sample.pages).advise(labels, 1).shares == model.class_shares_
+
+
 def test_mistakes_are_named(sample):
+    with pytest.raises(WebsslError, match="no words"):
+        PageClassifier("tri", features="paper").fit([Page("a", "<br>"), Page("b", "<hr>")], {"a": 1, "b": 2})
     with pytest.raises(WebsslError, match="Choose one of: multiview"):
         PageClassifier("best")
     with pytest.raises(WebsslError, match="Call fit"):

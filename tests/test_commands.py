@@ -2,6 +2,7 @@ import csv
 import io
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -60,6 +61,31 @@ def test_train_and_predict(webssl, sample_files, sample):
 
 def test_class_shares_are_taken_as_typed(webssl, sample_files):
     assert "course 7" in webssl(*TRAIN, "--class-shares", "Course = 80%, student=10,faculty=5,project=5").stdout
+
+
+def test_a_share_under_one_per_cent_is_no_fraction(webssl, sample_files):
+    assert int(re.search(r"project (\d+)%", webssl(*TRAIN, "--class-shares", "project=0.5%").stdout)[1]) < 10
+
+
+def test_suggest_keeps_a_table_that_it_cannot_read(webssl, sample_files):
+    text = (sample_files / "labels.csv").read_text() + ",course\n"
+    (sample_files / "labels.csv").write_text(text)
+    assert "may hold labels" in webssl("suggest", "crawl.jsonl", "-o", "labels.csv", check=False).stderr
+    assert (sample_files / "labels.csv").read_text() == text
+
+
+def test_class_folders(webssl, tmp_path, sample, few_labels):
+    for number, page in enumerate(page for page in sample.pages if page.url in few_labels):
+        (folder := tmp_path / "classes" / few_labels[page.url]).mkdir(parents=True, exist_ok=True)
+        (folder / f"{number}.html").write_text(page.html)
+    (tmp_path / "link").symlink_to("classes")
+    webssl("train", "link", "--labels", "classes")
+    webssl("train", "--labels", "classes")
+    command = [sys.executable, "-m", "webssl", "evaluate", "../model.webssl", "--labels", "."]
+    from_inside = subprocess.run(command, cwd=tmp_path / "classes", capture_output=True, text=True)
+    assert from_inside.returncode == 1 and "trained the model" in from_inside.stderr
+    (tmp_path / "classes").rename(tmp_path / "www.news.example")
+    assert "named like a site" in webssl("train", "--labels", "www.news.example", check=False).stderr
 
 
 def test_no_result_depends_on_the_jobs_or_the_process(webssl, sample_files):

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from webssl.errors import OutputError
-from webssl.files import whole_file
+from webssl.files import check_writable, whole_file
 
 Row = Sequence[Any]
 
@@ -45,10 +45,7 @@ def check_table_path(path: Path | None) -> None:
         return
     if path.suffix.lower() not in WRITERS:
         raise OutputError(f"{path}: the ending names no format. End it in .csv, .jsonl or .parquet.")
-    if path.is_dir():
-        raise OutputError(f"{path}: is a folder. Name a file.")
-    if not path.parent.is_dir():
-        raise OutputError(f"{path}: the folder {path.parent} does not exist. Create it, or choose another place.")
+    check_writable(path)
 
 
 def printable(text: str) -> str:

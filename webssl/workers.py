@@ -6,6 +6,7 @@ import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from itertools import chain, islice
 from typing import Any, TypeVar
 
@@ -27,11 +28,17 @@ def all_cores() -> int:
 
 def map_in_order(function: Callable[[Task], Result], tasks: Iterable[Task], jobs: int | None) -> Iterator[Result]:
     """Like `map`. With `jobs=None` it uses all cores where processes can fork, and one elsewhere."""
+    if CAN_FORK and isinstance(tasks, list):  # forked workers have the list already, and need only its places
+        return map_in_order(partial(_call_at, function, tasks), range(len(tasks)), jobs)
     tasks = iter(tasks)
     first = list(islice(tasks, jobs or (all_cores() if CAN_FORK else 1)))
     if len(first) < 2:
         return map(function, chain(first, tasks))
     return _map_in_processes(function, chain(first, tasks), len(first))
+
+
+def _call_at(function: Callable[[Task], Result], tasks: list[Task], place: int) -> Result:
+    return function(tasks[place])
 
 
 def _map_in_processes(function: Callable[[Task], Result], tasks: Iterator[Task], jobs: int) -> Iterator[Result]:

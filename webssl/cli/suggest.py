@@ -59,9 +59,11 @@ def _protect_labels(output: Path | None) -> None:
     """An earlier batch under the same name may have been filled in, and that work is nowhere else."""
     from webssl.sources.labels import read_label_rows
 
+    if not (output and output.is_file() and output.stat().st_size):
+        return
     try:
-        is_filled_in = bool(output and output.is_file() and read_label_rows([output]))
-    except WebsslError:
-        is_filled_in = False
+        is_filled_in = bool(read_label_rows([output]))
+    except WebsslError as error:  # one faulty row, perhaps, among many good ones
+        raise OutputError(f"{output}: exists, and may hold labels. Remove it, or give -o a new name.") from error
     if is_filled_in:
         raise OutputError(f"{output}: holds labels, which would be lost. Pass it as --labels, and give -o a new name.")

@@ -116,6 +116,9 @@ def _corpus_name(sources: Sequence[str]) -> str:
 def _parse_shares(text: str) -> dict[str, float]:
     try:
         pairs = [part.rsplit("=", 1) for part in text.split(",") if part.strip()]
-        return {name.strip(): float(share.strip().removesuffix("%")) for name, share in pairs}
+        shares = {name.strip(): float(share.strip().removesuffix("%")) for name, share in pairs}
     except ValueError:
         raise WebsslError(f"--class-shares {text}: cannot be read. Write it as course=20,other=80.") from None
+    # Shares that add up to less than 1 are taken for fractions, unless they say otherwise.
+    is_small_percentage = any(share.strip().endswith("%") for _, share in pairs) and sum(shares.values()) < 1
+    return {name: share / 100 for name, share in shares.items()} if is_small_percentage else shares

@@ -42,7 +42,8 @@ def url(page: ParsedPage) -> bytes:
     marks = b" has=~" * ("~" in path) + b" has=?" * ("?" in key) + b" last=~" * (last[:1] == "~")
     ending = b" no-ending" * ("." not in last)
     places = b" host=".join([b"", *words(host).split()]) + b" first=".join([b"", *words(first).split()])
-    return b" ".join([words(path), shape + marks + ending + places + b" last=".join([b"", *last_words])])
+    places += b" last=".join([b"", *last_words])
+    return b" ".join([words(path), shape + marks + ending + places.replace(b"=#", b"=number#")])
 
 
 def markup(page: ParsedPage) -> bytes:

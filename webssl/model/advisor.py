@@ -17,6 +17,7 @@ from webssl.model.settings import STRATEGIES, require_choice
 from webssl.model.training import train
 from webssl.parse.opening import Pages, open_pages
 from webssl.records import Prediction
+from webssl.sources.matching import label_rows
 
 
 class Advice(NamedTuple):
@@ -63,6 +64,7 @@ class Advisor:
     def advise(self, labels: Mapping[str, Any], n: int, strategy: str = "auto", skip: Collection[str] = ()) -> Advice:
         """Choose `n` pages that have no label and are not in `skip`."""
         require_choice("strategy", strategy, STRATEGIES)
+        labels = {row.url: row.label for row in label_rows(labels)}
         if unknown := set(labels).difference(self.urls):
             raise LabelsError(f"{min(unknown)}: is not among the pages studied. Pass it to Advisor as `labelled`.")
         classes, y = encode(self.urls, labels)

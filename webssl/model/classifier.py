@@ -15,6 +15,7 @@ from webssl.model.model import Model
 from webssl.model.settings import ALGORITHMS, FEATURES, LEARNERS, require_choice
 from webssl.parse.opening import Pages, open_pages, rows_for_pages
 from webssl.records import Prediction
+from webssl.urls import absolute_url
 
 if TYPE_CHECKING:
     from webssl.model.examples import Examples
@@ -104,7 +105,7 @@ class PageClassifier:
             seed=examples.seed,
             classes=classes,
             shares=trained.shares,
-            labelled_urls=tuple(sorted(labels)),
+            labelled_urls=tuple(sorted({*labels, *(absolute_url(name) for name in labels if "://" not in name)})),
             space=trained.space,
             classifier=trained.final,
             doubt=trained.doubt,

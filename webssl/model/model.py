@@ -21,7 +21,8 @@ class Model:
     shares
         Each class's share of the training crawl: as given, as estimated, or else as predicted.
     labelled_urls
-        The pages whose labels it learnt from, which no evaluation may count.
+        The pages whose labels it learnt from, which no evaluation may count. A loose file is there twice: as it was
+        named, and by its whole path.
     doubt
         The probability that is spread evenly over the classes, to allow for wrongly estimated shares.
     """

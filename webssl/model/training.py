@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from webssl.errors import SourceError
 from webssl.features.space import FeatureSpace
 from webssl.learn.frozen import Frozen
 from webssl.learn.multiview_fit import fit_multiview
@@ -21,6 +22,8 @@ class Trained(NamedTuple):
 
 
 def train(examples: Examples, y: np.ndarray, algo: str, learner: str, known_shares: np.ndarray) -> Trained:
+    if not examples.term_matrix.shape[1]:
+        raise SourceError("The pages have no words to learn from. `webssl pages` shows what was read.")
     if algo != "multiview":
         return _train_estimator(examples, y, algo, learner)
     X = examples.term_matrix

@@ -35,7 +35,11 @@ class Crawl:
     ) -> None:
         """Fill an empty crawl. The `context` pages lend their links and are not part of it."""
         # Context takes the negative batch numbers.
-        tasks = chain(enumerate(batches), ((-1 - n, batch) for n, batch in enumerate(page_batches(context))))
+        tasks: Iterable[tuple[int, Batch]] = chain(
+            enumerate(batches), ((-1 - n, batch) for n, batch in enumerate(page_batches(context)))
+        )
+        if isinstance(batches, list):
+            tasks = list(tasks)  # in memory anyway, and so not to be sent to the workers
         with closing(self._index()) as index:
             for number, batch in map_in_order(partial(self._parse, keep_navigation), tasks, self.jobs):
                 log.merge(batch.log)

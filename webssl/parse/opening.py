@@ -47,7 +47,8 @@ def open_pages(pages: Pages, jobs: int | None = None, context: Iterable[Page] = 
         return
     log = SkipLog()
     with _empty_crawl(jobs) as crawl:
-        crawl.add(page_batches(chain(first, rest)), log, context)
+        batches = page_batches(chain(first, rest))
+        crawl.add(list(batches) if isinstance(pages, list) else batches, log, context)
         log.warn()
         yield crawl
 
@@ -92,7 +93,8 @@ def rows_for_pages(function: Callable[[list[ParsedPage]], Iterable[Any]], pages:
         urls.append(getattr(page, "url", ""))
         return page
 
-    with open_pages(map(noting_url, pages), jobs) as crawl:
+    noted = map(noting_url, pages)
+    with open_pages(list(noted) if isinstance(pages, list) else noted, jobs) as crawl:
         rows = list(chain.from_iterable(crawl.map(function)))
         if len(rows) == len(urls):
             return rows

@@ -11,7 +11,7 @@ from webssl.sources.read import is_plain_jsonl, stream_source
 
 BATCH_BYTES = 2 * 2**20
 BATCH_PAGES = 500
-LINES_BYTES = range(2**18, 2**23)  # a file is cut into about 32 ranges, within these sizes
+LINES_BYTES = range(2**18, 2**22)  # a file is cut into about 32 ranges, within these sizes
 
 Source = str | os.PathLike[str]
 

@@ -11,6 +11,7 @@ from webssl.records import Page, SkipLog
 from webssl.sources.folder import is_hidden, shown_name
 from webssl.sources.label_table import LabelTable, cell, read_tables
 from webssl.sources.matching import LabelRow, agreed_labels, describe_unmatched, match_labels
+from webssl.sources.mirror import host_of
 from webssl.sources.walk import read_folder
 from webssl.tables import unescaped
 
@@ -48,9 +49,9 @@ def read_label_rows(paths: Iterable[LabelsPath]) -> list[LabelRow]:
 
 def label_folders(paths: Iterable[LabelsPath], sources: Iterable[LabelsPath] = ()) -> list[str]:
     """The labels that are folders, and so sources of pages too, unless one of `sources` holds them already."""
-    read = [Path(source).resolve() for source in sources if os.path.isdir(source)]
+    read = [Path(os.path.abspath(source)) for source in sources if os.path.isdir(source)]
     folders = [os.fspath(path) for path in paths if os.path.isdir(path)]
-    return [folder for folder in folders if not any(map(Path(folder).resolve().is_relative_to, read))]
+    return [folder for folder in folders if not any(map(Path(os.path.abspath(folder)).is_relative_to, read))]
 
 
 def class_key(label: str) -> str:
@@ -110,6 +111,8 @@ def _folder_rows(folder: str) -> Iterator[LabelRow]:
         raise LabelsError(f"{folder}: cannot be opened ({error.strerror}). Check its permissions.") from error
     if not classes:
         raise LabelsError(f"{folder}: has no subfolders. Put the pages of each class in a subfolder named for it.")
+    if host_of(Path(os.path.abspath(folder)).name):  # read as a mirror, its pages would have their class in their URL
+        raise LabelsError(f"{folder}: is named like a site's mirror. Copy its class folders into one named otherwise.")
     for name in classes:
         # What is skipped here is reported when the folder is read as a source.
         pages = (item for item in read_folder(folder, SkipLog(), name) if isinstance(item, Page))

@@ -30,9 +30,13 @@ class LabelRow(NamedTuple):
 
 
 def label_rows(labels: Mapping[str, Any]) -> list[LabelRow]:
-    """The rows of a Python mapping, without those that are empty: None, "", or the NaN that pandas gives."""
+    """The rows of a Python mapping, without those that are empty: None, "", or the NaN and NA that pandas gives."""
     plain = ((url, label.item() if hasattr(label, "item") else label) for url, label in labels.items())
-    return [LabelRow(url, label) for url, label in plain if label == label and label not in (None, "")]
+    return [LabelRow(url, label) for url, label in plain if _is_label(label)]
+
+
+def _is_label(value: Any) -> bool:
+    return (value == value) is True and value not in (None, "")  # NaN is not itself, and pandas' NA will not say
 
 
 def match_all(rows: Iterable[LabelRow], pages: Iterable[tuple[str, str | None]]) -> dict[str, str]:
