@@ -112,3 +112,13 @@ def test_error_and_calibration_on_real_pages(data, name, runs, most):
     assert error <= most
     assert miscalibration <= 0.1
     assert error_unlinked <= error + 0.03
+
+
+def test_confidence_holds_with_no_unlabelled_pages(data):
+    task, gaps = load_task("webkb4"), []
+    for seed in range(4):
+        split = split_task(task, seed)
+        model = PageClassifier().fit([page for page in split.pool if page.url in split.labels], split.labels)
+        accuracy = 1 - error_rate(task, split.test, model.predict(split.test))
+        gaps.append(model.predict_proba(split.test).max(axis=1).mean() - accuracy)
+    assert abs(np.mean(gaps)) < 0.1

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from webssl.learn.frozen import softmax
-from webssl.learn.shares import Evidence, estimate_shares, matching_offsets
+from webssl.learn.shares import Evidence, estimate_shares, matching_offsets, spread
 
 FOLDS = 5
 FALLBACKS = (0.0, 0.15, 0.3, 0.5, 0.75, 1.0)
@@ -31,12 +31,15 @@ class Verdict(NamedTuple):
         The class shares that go with the blend.
     doubt
         The probability to spread evenly over the classes.
+    stretch
+        By how much the scores of new pages fall short of those of the training pages.
     """
 
     fallback: float
     sharpness: float
     shares: np.ndarray
     doubt: float
+    stretch: float = 1.0
 
 
 def unchecked(shares: np.ndarray, known: np.ndarray) -> Verdict:
@@ -80,7 +83,14 @@ def judge(crawl: Trial, held_out: Trial, y: np.ndarray, taught_shares: np.ndarra
 
     fallback, sharpness = max(product(FALLBACKS, SHARPNESSES), key=plausibility)
     error = min(np.mean(beliefs(either, USUAL_SHARPNESS).argmax(axis=1) != y) for either in (0, 1))
-    return Verdict(fallback, sharpness, shares.blend(fallback), _doubt(float(error), len(y), known))
+    doubt = _doubt(float(error), len(y), known)
+    return Verdict(fallback, sharpness, shares.blend(fallback), doubt, _stretch(crawl, len(y)))
+
+
+def _stretch(crawl: Trial, n_labels: int) -> float:
+    """Where most pages are labelled, the model knows them by heart, and unseen pages get far fainter scores."""
+    labelled_share = n_labels / len(crawl.plain)
+    return float(np.clip(spread(crawl.plain), 0.2, 1) ** -labelled_share) if labelled_share > 0.25 else 1.0
 
 
 def _doubt(error: float, n_labels: int, known: np.ndarray) -> float:

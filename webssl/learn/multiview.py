@@ -80,7 +80,8 @@ class MultiViewClassifier(SemiSupervisedClassifier):
         known = known_shares(self.class_shares or {}, self.classes_.tolist())
         views = reduce_views(X, columns, votes.tolist(), seed, self.n_topics)
         fit = fit_multiview(X, views, y, known, self.n_rounds, seed)
-        self.history_, self._final, (self.fallback_, _, self.class_shares_, self._doubt) = fit
+        self.history_, self._final, verdict = fit
+        self.fallback_, self.class_shares_, self._doubt = verdict.fallback, verdict.shares, verdict.doubt
 
     def _predict_proba(self, X: Matrix) -> np.ndarray:
         return hedged(self._final.predict_proba(X), self._doubt)

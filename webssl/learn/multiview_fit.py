@@ -65,7 +65,7 @@ def fit_multiview(
     each_round = [
         _classifier(X, verdict.sharpness * each, lesson.shares) for each, lesson in zip(taught, lessons, strict=True)
     ]
-    return MultiViewFit(each_round, _classifier(X, verdict.sharpness * final, verdict.shares), verdict)
+    return MultiViewFit(each_round, _classifier(X, verdict.sharpness * final, verdict.shares, verdict.stretch), verdict)
 
 
 def _on_columns(lesson: Lesson, views: Sequence[View], n_columns: int) -> np.ndarray:
@@ -97,7 +97,7 @@ def _cross_validate(
     in_sample = np.random.default_rng(seed).permutation(len(y)) < PAGES_A_FOLD
     rows = np.flatnonzero(in_sample | (y >= 0))
     X, y, topics, folds = X[rows], y[rows], [view.topics[rows] for view in views], assign_folds(y[rows])
-    checked = folds >= 0
+    checked, votes = folds >= 0, [view.vote for view in views]
     if not checked.any():
         return unchecked(shares, known)
     folds = np.where(checked, folds, np.arange(len(y)) % min(FOLDS, checked.sum()))
@@ -105,15 +105,13 @@ def _cross_validate(
     for fold in np.unique(folds):
         own = folds == fold
         seen = np.where(own & checked, -1, y)
-        taught[own] = standardised(
-            teach(topics, [view.vote for view in views], seen, shares, rounds, exact=True)[-1].scores
-        )[own]
+        taught[own] = standardised(teach(topics, votes, seen, shares, rounds, exact=True)[-1].scores)[own]
         plain[own] = standardised(X @ _plain_weights(X, seen))[own]
     return judge(Trial(taught, plain), Trial(taught[checked], plain[checked]), y[checked], shares, known)
 
 
-def _classifier(X: Matrix, weights: np.ndarray, shares: np.ndarray) -> Linear:
+def _classifier(X: Matrix, weights: np.ndarray, shares: np.ndarray, stretch: float = 1.0) -> Linear:
     """With the biases that make its mean probabilities on `X` the shares."""
     logits = X @ weights
     centre = logits.mean(axis=0)
-    return Linear(weights, matching_offsets(logits - centre, shares, steps=100) - centre)
+    return Linear(stretch * weights, matching_offsets(logits - centre, shares, steps=100) - stretch * centre)
