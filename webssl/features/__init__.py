@@ -1,1 +1,1 @@
-"""Views to matrices: words, stems, tf-idf, chi-square and topics."""
+"""Views to matrices: words, stems, their weights, chi-square and topics."""

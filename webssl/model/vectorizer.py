@@ -27,7 +27,7 @@ class PageVectorizer(TransformerMixin, BaseEstimator):
     features : {"full", "paper"}
         `full` needs no labels. `paper` keeps the 66 page stems and 5 anchor stems that best tell the labels apart.
     columns : {"terms", "topics", "both"}
-        What `full` gives for each view: its tf-idf, its 50 LSA topics, or both. Only terms are never negative.
+        What `full` gives for each view: its weighted terms, its 50 LSA topics, or both. Only terms are never negative.
     seed : int
         Seeds the topics.
 
