@@ -87,7 +87,7 @@ def test_a_piped_crawl_is_labelled_to_its_end(folder, tmp_path):
         assert state["page"] is None
         assert server.act("revisit")["page"]["url"] == skipped
         server.process.send_signal(signal.SIGINT)
-        assert server.process.wait() == 0
+        assert server.process.wait(30) == 0
         said = server.kill()
     assert "http://gone.example/" in said and "webssl train" in said and "Traceback" not in said
     assert set(saved_labels(labels)) == {"http://gone.example/", *PAGES} - {skipped}
