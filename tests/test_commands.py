@@ -83,7 +83,7 @@ def test_class_folders(webssl, tmp_path, sample, few_labels):
     webssl("train", "--labels", "classes")
     command = [sys.executable, "-m", "webssl", "evaluate", "../model.webssl", "--labels", "."]
     from_inside = subprocess.run(command, cwd=tmp_path / "classes", capture_output=True, text=True)
-    assert from_inside.returncode == 1 and "trained the model" in from_inside.stderr
+    assert from_inside.returncode == 1 and "every labelled page trained this model" in from_inside.stderr
     (tmp_path / "classes").rename(tmp_path / "www.news.example")
     assert "named like a site" in webssl("train", "--labels", "www.news.example", check=False).stderr
 
