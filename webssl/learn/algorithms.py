@@ -46,7 +46,8 @@ def make_learner(name: str, n_columns: int, *, binary: bool) -> Any:
     if name == "linear":
         # Topics hold a nearly constant direction, which acts as a penalised intercept. A free one, fitted to a few
         # labels, sides with the class that has the most. A firm penalty keeps wrong guesses from being learnt by heart.
-        return LogisticRegression(C=0.25, class_weight="balanced", fit_intercept=False, max_iter=1000)
+        penalty = {"alpha": 4.0} if hasattr(LogisticRegression(), "alpha") else {"C": 0.25}  # renamed in 1.10
+        return LogisticRegression(**penalty, class_weight="balanced", fit_intercept=False, max_iter=1000)
     if name == "nb":
         return BernoulliNB(binarize=None) if binary else MultinomialNB(alpha=0.03)
     if name == "tree":

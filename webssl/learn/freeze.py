@@ -40,7 +40,7 @@ def _freeze_round(estimator: RoundsClassifier, round: int) -> Frozen:
 def _freeze_logistic(model: LogisticRegression) -> Linear:
     weights, bias = model.coef_.T, model.intercept_
     if len(bias) == 1:  # two classes have one score, that of the second against the first
-        return Linear(np.hstack([np.zeros_like(weights), weights]), np.append(0.0, bias))
+        return Linear(np.hstack([np.zeros_like(weights), weights]), np.append(np.zeros_like(bias), bias))
     return Linear(weights, bias)
 
 
