@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import multiprocessing
 import os
 import re
 import signal
@@ -10,7 +11,8 @@ import time
 
 import pytest
 
-from webssl import read_pages
+from webssl import SkipLog, read_pages
+from webssl.parse.opening import open_sources
 
 TRAIN = ("train", "crawl.jsonl", "--labels", "labels.csv")
 
@@ -172,6 +174,16 @@ def test_a_crawl_is_parsed_once_and_never_stale(webssl, sample_files):
     crawl.write_text(crawl.read_text().replace("Robotics", "Rocketry"))
     os.utime(crawl, ns=(status.st_atime_ns, status.st_mtime_ns))  # the same size and time
     assert "Robotics" not in titles()
+
+
+def test_no_worker_outlives_the_folder_that_it_reads(sample_files):
+    enlarge(sample_files, 8)
+    others = set(multiprocessing.active_children())
+    with open_sources([sample_files / "crawl.jsonl"], SkipLog(), jobs=2) as crawl:
+        unfinished = crawl.map(len)
+        next(unfinished)
+        assert len(set(multiprocessing.active_children()) - others) == 2
+    assert set(multiprocessing.active_children()) <= others and not crawl.folder.exists()
 
 
 def test_a_closed_pipe_is_quiet(sample_files):

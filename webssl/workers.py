@@ -5,7 +5,7 @@ import signal
 import sys
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from functools import partial
 from itertools import chain, islice
 from typing import Any, TypeVar
@@ -26,15 +26,22 @@ def all_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def map_in_order(function: Callable[[Task], Result], tasks: Iterable[Task], jobs: int | None) -> Iterator[Result]:
-    """Like `map`. With `jobs=None` it uses all cores where processes can fork, and one elsewhere."""
+def map_in_order(
+    function: Callable[[Task], Result], tasks: Iterable[Task], jobs: int | None
+) -> Generator[Result, None, None]:
+    """Like `map`. With `jobs=None` it uses all cores where processes can fork, and one elsewhere.
+
+    Closing it waits for the workers to stop.
+    """
     if CAN_FORK and isinstance(tasks, list):  # forked workers have the list already, and need only its places
-        return map_in_order(partial(_call_at, function, tasks), range(len(tasks)), jobs)
+        yield from map_in_order(partial(_call_at, function, tasks), range(len(tasks)), jobs)
+        return
     tasks = iter(tasks)
     first = list(islice(tasks, jobs or (all_cores() if CAN_FORK else 1)))
     if len(first) < 2:
-        return map(function, chain(first, tasks))
-    return _map_in_processes(function, chain(first, tasks), len(first))
+        yield from map(function, chain(first, tasks))
+    else:
+        yield from _map_in_processes(function, chain(first, tasks), len(first))
 
 
 def _call_at(function: Callable[[Task], Result], tasks: list[Task], place: int) -> Result:

@@ -1,11 +1,11 @@
 """A whole crawl, parsed once on all cores and joined by its links. It lives in a folder, so it may be of any size."""
 
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import closing
+from contextlib import ExitStack, closing
 from functools import partial
 from itertools import chain
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from webssl.parse.batch import ParsedBatch, batch_ids, parse_batch, unpack_pages
 from webssl.parse.links import LinkIndex
@@ -24,6 +24,7 @@ class Crawl:
     def __init__(self, folder: Path, jobs: int | None = None) -> None:
         self.folder = folder
         self.jobs = jobs
+        self._running = ExitStack()
 
     def add(
         self,
@@ -40,8 +41,8 @@ class Crawl:
         )
         if isinstance(batches, list):
             tasks = list(tasks)  # in memory anyway, and so not to be sent to the workers
-        with closing(self._index()) as index:
-            for number, batch in map_in_order(partial(self._parse, keep_navigation), tasks, self.jobs):
+        with closing(_index(self.folder)) as index:
+            for number, batch in self._map(partial(_parse, self.folder, keep_navigation), tasks):
                 log.merge(batch.log)
                 index.add_redirects(batch.redirects)
                 index.add_links(batch.links if number < 0 else _links_of_new_pages(batch, index, log))
@@ -51,34 +52,44 @@ class Crawl:
     def map(self, function: Callable[[list[ParsedPage]], Result]) -> Iterator[Result]:
         """Call a function on each batch of pages, on all cores, and give the results in input order."""
         numbers = sorted(int(file.stem) for file in self.folder.glob("*.pages"))
-        return map_in_order(partial(self._apply, function), numbers, self.jobs)
+        return self._map(partial(_apply, self.folder, function), numbers)
 
     def names(self) -> Iterator[tuple[str, str | None]]:
         """Each page's URL and path, in input order."""
-        with closing(self._index()) as index:
+        with closing(_index(self.folder)) as index:
             yield from index.names()
 
     def __iter__(self) -> Iterator[ParsedPage]:
         return chain.from_iterable(Crawl(self.folder, jobs=1).map(list))
 
     def __len__(self) -> int:
-        with closing(self._index()) as index:
+        with closing(_index(self.folder)) as index:
             return len(index)
 
-    def _index(self) -> LinkIndex:
-        return LinkIndex(self.folder / "links.sqlite")
+    def close(self) -> None:
+        """Stop the workers of results that were not read to their end, so that the folder can be removed."""
+        self._running.close()
 
-    def _parse(self, keep_navigation: bool, task: tuple[int, Batch]) -> tuple[int, ParsedBatch]:
-        number, batch = task
-        parsed = parse_batch(number, batch, keep_navigation)
-        if number >= 0:
-            (self.folder / f"{number}.pages").write_bytes(parsed.packed_pages)
-        return number, parsed._replace(packed_pages=b"")
+    def _map(self, function: Callable[[Any], Result], tasks: Iterable[Any]) -> Iterator[Result]:
+        return self._running.enter_context(closing(map_in_order(function, tasks, self.jobs)))
 
-    def _apply(self, function: Callable[[list[ParsedPage]], Result], number: int) -> Result:
-        with closing(self._index()) as index:
-            anchors_by_id = index.anchors(batch_ids(number))
-        return function(unpack_pages((self.folder / f"{number}.pages").read_bytes(), anchors_by_id))
+
+def _index(folder: Path) -> LinkIndex:
+    return LinkIndex(folder / "links.sqlite")
+
+
+def _parse(folder: Path, keep_navigation: bool, task: tuple[int, Batch]) -> tuple[int, ParsedBatch]:
+    number, batch = task
+    parsed = parse_batch(number, batch, keep_navigation)
+    if number >= 0:
+        (folder / f"{number}.pages").write_bytes(parsed.packed_pages)
+    return number, parsed._replace(packed_pages=b"")
+
+
+def _apply(folder: Path, function: Callable[[list[ParsedPage]], Result], number: int) -> Result:
+    with closing(_index(folder)) as index:
+        anchors_by_id = index.anchors(batch_ids(number))
+    return function(unpack_pages((folder / f"{number}.pages").read_bytes(), anchors_by_id))
 
 
 def _links_of_new_pages(batch: ParsedBatch, index: LinkIndex, log: SkipLog) -> list[tuple[int, str]]:

@@ -2,7 +2,7 @@
 
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -106,4 +106,5 @@ def rows_for_pages(function: Callable[[list[ParsedPage]], Iterable[Any]], pages:
 def _empty_crawl(jobs: int | None, parent: Path | None = None) -> Iterator[Crawl]:
     with tempfile.TemporaryDirectory(prefix="webssl-", dir=parent) as folder:
         (Path(folder) / "crawl").mkdir()
-        yield Crawl(Path(folder) / "crawl", jobs)
+        with closing(Crawl(Path(folder) / "crawl", jobs)) as crawl:
+            yield crawl
