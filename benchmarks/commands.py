@@ -26,8 +26,8 @@ def timings(corpus, folder):
     every = write_labels(folder / "every.csv", task.labels)
     train = ["train", crawl, "--labels", few, "-o", model]
     commands = {
-        "suggest, first run, no labels": ["suggest", crawl, *output],
-        "suggest, parsed already": ["suggest", crawl, "--labels", few, *output],
+        "suggest, first run, no labels": ["suggest", crawl],
+        "suggest, parsed already": ["suggest", crawl, "--labels", few],
         "train --algo tri, parsed already": [*train, "--algo", "tri"],
         "train, parsed already": train,
         "evaluate, parsed already": ["evaluate", model, crawl, "--labels", every],
