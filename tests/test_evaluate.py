@@ -15,19 +15,9 @@ from webssl.report import metrics
 
 
 @pytest.fixture(scope="module")
-def corpus():
-    return load_corpus("sample")
-
-
-@pytest.fixture(scope="module")
-def trained(corpus):
-    return dict(list(corpus.labels.items())[::10])
-
-
-@pytest.fixture(scope="module")
-def model(tmp_path_factory, corpus, trained):
+def model(tmp_path_factory, sample, few_labels):
     path = tmp_path_factory.mktemp("model") / "model.webssl"
-    PageClassifier(jobs=1).fit(corpus.pages, trained).save(path)
+    PageClassifier(jobs=1).fit(sample.pages, few_labels).save(path)
     return path
 
 
@@ -55,22 +45,22 @@ def test_calibration_error_weighs_each_bin_by_its_pages():
 
 
 def test_scores_on_real_pages_are_scikit_learns(data):
-    corpus = load_corpus("webkb-course")
-    pages, trained = parse_pages(corpus.pages, jobs=1), dict(list(corpus.labels.items())[::60])
-    classifier = PageClassifier("supervised", features="paper", jobs=1).fit(pages, trained)
-    result = evaluate(classifier, pages, corpus.labels)
+    sample = load_corpus("webkb-course")
+    pages, few_labels = parse_pages(sample.pages, jobs=1), dict(list(sample.labels.items())[::60])
+    classifier = PageClassifier("supervised", features="paper", jobs=1).fit(pages, few_labels)
+    result = evaluate(classifier, pages, sample.labels)
 
-    rows = [row for row in classifier.classify(pages) if row.url not in trained]
-    truth, predicted = [corpus.labels[row.url] for row in rows], [row.label for row in rows]
-    assert sorted(result.left_out) == sorted(trained)
+    rows = [row for row in classifier.classify(pages) if row.url not in few_labels]
+    truth, predicted = [sample.labels[row.url] for row in rows], [row.label for row in rows]
+    assert sorted(result.left_out) == sorted(few_labels)
     assert result.accuracy.value == pytest.approx(oracle.accuracy_score(truth, predicted))
     assert (result.confusion == oracle.confusion_matrix(truth, predicted)).all()
     found = [(own.precision.value, own.recall.value, own.f1.value, own.pages) for own in result.per_class.values()]
     assert np.transpose(found) == pytest.approx(np.array(oracle.precision_recall_fscore_support(truth, predicted)))
-    sure = [corpus.labels[row.url] == row.label for row in rows if row.confidence >= 0.8]
+    sure = [sample.labels[row.url] == row.label for row in rows if row.confidence >= 0.8]
     kept, accuracy = result.accuracy_from(0.8)
     assert (kept, accuracy.value) == (len(sure), pytest.approx(np.mean(sure)))
-    wrong = [row.confidence for row in rows if corpus.labels[row.url] != row.label]
+    wrong = [row.confidence for row in rows if sample.labels[row.url] != row.label]
     assert [error.confidence for error in result.errors] == sorted(wrong, reverse=True) != []
 
 
@@ -79,14 +69,14 @@ def test_a_named_corpus_needs_no_labels(webssl, model):
     assert "on 270 pages" in shown and "Left out 30 pages whose labels trained the model" in shown
 
 
-def test_untidy_labels_are_dealt_with_and_stay_text(tmp_path, webssl, model, corpus, trained):
-    held_out = [(url, label) for url, label in corpus.labels.items() if url not in trained]
+def test_untidy_labels_are_dealt_with_and_stay_text(tmp_path, webssl, model, sample, few_labels):
+    held_out = [(url, label) for url, label in sample.labels.items() if url not in few_labels]
     strange = "<script>\x1b[2J$x$"
     rows = [(url, f" {label.upper()}") for url, label in held_out[:40]]
     write_labels(tmp_path / "l.csv", [*rows, (held_out[40][0], strange), ("http://gone.example/", "course")])
     shown = webssl("evaluate", model, "sample", "--labels", "l.csv", "-o", "report.html").stdout
 
-    tidy = evaluate(PageClassifier.load(model, jobs=1), corpus.pages, dict(held_out[:40]))
+    tidy = evaluate(PageClassifier.load(model, jobs=1), sample.pages, dict(held_out[:40]))
     assert f"Accuracy {tidy.correct.sum() / 41:.3f}" in shown and "on 41 pages" in shown
     assert "1 page of classes that the model does not know" in shown and "\x1b" not in shown
     assert "l.csv line 43 (http://gone.example/)" in shown
@@ -94,17 +84,17 @@ def test_untidy_labels_are_dealt_with_and_stay_text(tmp_path, webssl, model, cor
     assert "<script" not in page and html.escape("<script>") in page and page.count("<figure>") == 2
 
 
-def test_a_training_page_under_another_name_is_left_out(model, corpus, trained):
-    pages = [Page(page.url.replace("http:", "https:"), page.html) for page in corpus.pages]
-    result = evaluate(PageClassifier.load(model, jobs=1), pages, corpus.labels)
-    assert sorted(result.left_out) == sorted(url.replace("http:", "https:") for url in trained)
+def test_a_training_page_under_another_name_is_left_out(model, sample, few_labels):
+    pages = [Page(page.url.replace("http:", "https:"), page.html) for page in sample.pages]
+    result = evaluate(PageClassifier.load(model, jobs=1), pages, sample.labels)
+    assert sorted(result.left_out) == sorted(url.replace("http:", "https:") for url in few_labels)
 
 
-def test_classes_that_are_numbers_match_their_text(corpus, trained):
-    codes = {url: int(label == "course") for url, label in corpus.labels.items()}
-    classifier = PageClassifier("em", jobs=1).fit(corpus.pages, {url: codes[url] for url in trained})
-    result = evaluate(classifier, corpus.pages, {url: str(code) for url, code in codes.items()})
-    assert result.classes == [0, 1] and result.verdicts == evaluate(classifier, corpus.pages, codes).verdicts
+def test_classes_that_are_numbers_match_their_text(sample, few_labels):
+    codes = {url: int(label == "course") for url, label in sample.labels.items()}
+    classifier = PageClassifier("em", jobs=1).fit(sample.pages, {url: codes[url] for url in few_labels})
+    result = evaluate(classifier, sample.pages, {url: str(code) for url, code in codes.items()})
+    assert result.classes == [0, 1] and result.verdicts == evaluate(classifier, sample.pages, codes).verdicts
 
 
 def test_a_folder_of_labels_is_its_own_source(tmp_path, webssl, model):
@@ -125,9 +115,9 @@ def test_a_folder_of_labels_is_its_own_source(tmp_path, webssl, model):
         (["sample", "-o", "report.csv"], "End its name in .html"),
     ],
 )
-def test_mistakes_are_one_line(tmp_path, webssl, model, trained, arguments, cause):
-    write_labels(tmp_path / "trained.csv", trained.items())
-    write_labels(tmp_path / "other.csv", [(url, "spam") for url in trained])
+def test_mistakes_are_one_line(tmp_path, webssl, model, few_labels, arguments, cause):
+    write_labels(tmp_path / "trained.csv", few_labels.items())
+    write_labels(tmp_path / "other.csv", [(url, "spam") for url in few_labels])
     write_labels(tmp_path / "gone.csv", [("http://gone.example/", "course")])
     done = webssl("evaluate", model, *arguments, check=False)
     assert done.returncode == 1 and cause in done.stderr and done.stderr.count("\n") == 1

@@ -14,7 +14,12 @@ from webssl.workers import all_cores
 
 @contextmanager
 def reading(
-    sources: Sequence[str], jobs: int | None, *, cached: bool = False, keep_navigation: bool = False
+    sources: Sequence[str],
+    jobs: int | None,
+    *,
+    cached: bool = False,
+    keep_navigation: bool = False,
+    may_be_empty: bool = False,
 ) -> Iterator[Crawl]:
     """The sources as one parsed crawl. `cached` is for the commands that come back to it."""
     with ExitStack() as stack:
@@ -26,7 +31,7 @@ def reading(
             else:
                 opening = open_sources(sources, log, jobs or all_cores(), advance, keep_navigation=keep_navigation)
             crawl = stack.enter_context(opening)
-        if log.damage or not keep_navigation:
+        if log.damage or not may_be_empty:
             require_pages(crawl, sources)
         yield crawl
 

@@ -21,7 +21,7 @@ def pages(sources: Sequence[str], jobs: int | None, output: Path | None) -> None
 
     check_table_path(output)
     protect_inputs(output, *sources)
-    with reading(sources, jobs, keep_navigation=True) as crawl:
+    with reading(sources, jobs, keep_navigation=True, may_be_empty=True) as crawl:
         write_table(("url", "title", "text", "anchors"), chain.from_iterable(crawl.map(_rows)), output)
 
 

@@ -16,9 +16,8 @@ import webssl
 from webssl.parse.crawl import Advance, Crawl
 from webssl.parse.opening import open_sources
 from webssl.records import SkipLog
-from webssl.sources.batches import Source
 from webssl.sources.cache import cache_folder
-from webssl.sources.read import check_sources, source_files
+from webssl.sources.read import Source, check_sources, source_files
 
 CRAWLS_KEPT = 3
 SECONDS_IN_USE = 3600  # a crawl opened more lately than this may still be open in another process

@@ -10,8 +10,8 @@ from typing import Any, TypeAlias
 from webssl.errors import SourceError
 from webssl.parse.crawl import Advance, Crawl, CrawlInMemory
 from webssl.records import Page, ParsedPage, SkipLog
-from webssl.sources.batches import Source, page_batches, source_batches
-from webssl.sources.read import check_sources, context_pages
+from webssl.sources.batches import page_batches, source_batches
+from webssl.sources.read import Source, check_sources, context_pages
 
 Pages: TypeAlias = Iterable[Page] | Iterable[ParsedPage]
 

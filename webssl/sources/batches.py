@@ -7,13 +7,11 @@ from typing import NamedTuple
 from webssl.errors import SourceError
 from webssl.records import Page, SkipLog
 from webssl.sources.jsonl import bounded_lines, read_lines
-from webssl.sources.read import is_plain_jsonl, stream_source
+from webssl.sources.read import Source, is_plain_jsonl, stream_source
 
 BATCH_BYTES = 2 * 2**20
 BATCH_PAGES = 500
 LINES_BYTES = range(2**18, 2**22)  # a file is cut into about 32 ranges, within these sizes
-
-Source = str | os.PathLike[str]
 
 
 class Lines(NamedTuple):
