@@ -176,9 +176,12 @@ def test_the_command_outlives_a_worker(tmp_path, webssl, dask, model):
     arguments = ["predict", str(model), *tangled_crawl(tmp_path, 1, pages=40)]
     command = [sys.executable, "-m", "webssl", *arguments, "--scheduler", dask.address]
     with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as run:
-        dask.kill_a_worker_with_results()
-        assert run.poll() is None
-        output, messages = run.communicate()
+        try:
+            dask.kill_a_worker_with_results()
+            assert run.poll() is None
+            output, messages = run.communicate()
+        finally:
+            run.kill()
     local = webssl(*arguments)
     assert (output, sorted(messages.splitlines())) == (local.stdout, sorted(local.stderr.splitlines()))
 

@@ -8,6 +8,7 @@ import signal
 import subprocess
 import sys
 import time
+from contextlib import contextmanager
 
 import pytest
 
@@ -21,9 +22,14 @@ def rows(text):
     return list(csv.DictReader(io.StringIO(text)))
 
 
+@contextmanager
 def started(folder, *arguments, **settings):
     command = [sys.executable, "-m", "webssl", *arguments]
-    return subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.PIPE, **settings)
+    with subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.PIPE, **settings) as process:
+        try:
+            yield process
+        finally:
+            process.kill()  # or a command that hangs would hang the test run too
 
 
 def enlarge(folder, copies):

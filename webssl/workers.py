@@ -1,25 +1,28 @@
-"""One function over many tasks, on several cores, with results in order."""
+"""One function over many tasks, on several cores, with results in order.
+
+Each worker has a pipe of its own. The standard library's pools share one, and wait for ever on a worker that is
+killed halfway through a result.
+"""
 
 import os
 import signal
 import sys
 import threading
-from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from itertools import chain, islice
-from typing import Any, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 from webssl.errors import WebsslError
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
+Pipe: TypeAlias = Any
 
 # A forked worker starts at once, and needs no `if __name__ == "__main__"` in the user's script.
 CAN_FORK = sys.platform == "linux"
 TASKS_AHEAD = 3  # for each worker: enough to keep it busy, few enough to keep memory flat
-
-_function: Callable[[Any], Any]
 
 
 def all_cores() -> int:
@@ -31,7 +34,7 @@ def map_in_order(
 ) -> Generator[Result, None, None]:
     """Like `map`. With `jobs=None` it uses all cores where processes can fork, and one elsewhere.
 
-    Closing it waits for the workers to stop.
+    Closing it stops the workers.
     """
     if CAN_FORK and isinstance(tasks, list):  # forked workers have the list already, and need only its places
         yield from map_in_order(partial(_call_at, function, tasks), range(len(tasks)), jobs)
@@ -49,31 +52,86 @@ def _call_at(function: Callable[[Task], Result], tasks: list[Task], place: int) 
 
 
 def _map_in_processes(function: Callable[[Task], Result], tasks: Iterator[Task], jobs: int) -> Iterator[Result]:
-    import multiprocessing
-    from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
+    from multiprocessing import current_process
 
-    if multiprocessing.current_process().daemon:  # somebody else's worker, which may not start its own
+    if current_process().daemon:  # somebody else's worker, which may not start its own
         yield from map(function, tasks)
         return
-    pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("fork" if CAN_FORK else "spawn"), _start, (function,))
-    try:
-        running = deque(pool.submit(_run, task) for task in islice(tasks, jobs * TASKS_AHEAD))
-        while running:
-            result = running.popleft().result()
-            running.extend(pool.submit(_run, task) for task in islice(tasks, 1))
+    with ExitStack() as stack:
+        yield from _share_out(tasks, [stack.enter_context(_worker(function)) for _ in range(jobs)])
+
+
+def _share_out(tasks: Iterator[Any], idle: list[Pipe]) -> Iterator[Any]:
+    """Give each idle worker a task, and hold results back until it is their turn."""
+    from multiprocessing.connection import wait
+
+    numbered, most_ahead, turn = enumerate(tasks), TASKS_AHEAD * len(idle), 0
+    busy: dict[Pipe, int] = {}
+    finished: dict[int, tuple[Any, Exception | None]] = {}
+    while True:
+        for number, task in islice(numbered, min(len(idle), most_ahead - len(busy) - len(finished))):
+            busy[pipe := idle.pop()] = number
+            with _explaining_a_death():
+                pipe.send(task)
+        if turn in finished:
+            result, error = finished.pop(turn)
+            if error is not None:
+                raise error
             yield result
-    except BrokenProcessPool as error:
+            turn += 1
+        elif busy:
+            ready: list[Pipe] = wait(busy)
+            for pipe in ready:
+                with _explaining_a_death():
+                    finished[busy.pop(pipe)] = pipe.recv()
+                idle.append(pipe)
+        else:
+            return
+
+
+@contextmanager
+def _explaining_a_death() -> Iterator[None]:
+    try:
+        yield
+    except (EOFError, OSError) as error:
         raise WebsslError("A worker process died, most likely for lack of memory. Try fewer --jobs.") from error
-    finally:
-        pool.shutdown(cancel_futures=True)
 
 
-def _start(function: Callable[[Any], Any]) -> None:
-    global _function
-    _function = function  # handed over once, since it may hold a whole model
+@contextmanager
+def _worker(function: Callable[[Any], Any]) -> Iterator[Pipe]:
+    """A process that answers each task sent down its pipe. The function, which may hold a model, is given once."""
+    import multiprocessing
+
+    context: Any = multiprocessing.get_context("fork" if CAN_FORK else "spawn")
+    ours, theirs = context.Pipe()
+    process = context.Process(target=_serve, args=(function, theirs), daemon=True)
+    with ours:
+        with theirs:  # from here on only the worker holds this end, so its death ends our wait
+            process.start()
+        try:
+            yield ours
+        finally:
+            process.kill()
+            process.join()
+
+
+def _serve(function: Callable[[Any], Any], pipe: Pipe) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     threading.Thread(target=_exit_with_parent, daemon=True).start()
+    with suppress(EOFError, OSError):  # the parent has gone
+        while True:
+            pipe.send(_result_or_error(function, pipe.recv()))
+
+
+def _result_or_error(function: Callable[[Task], Result], task: Task) -> tuple[Result | None, Exception | None]:
+    try:
+        return function(task), None
+    except Exception as error:
+        import traceback
+
+        error.add_note(f"In a worker process:\n{traceback.format_exc()}")
+        return None, error
 
 
 def _exit_with_parent() -> None:
@@ -82,7 +140,3 @@ def _exit_with_parent() -> None:
     if parent := parent_process():
         parent.join()
         os._exit(1)
-
-
-def _run(task: Any) -> Any:
-    return _function(task)
