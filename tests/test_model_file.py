@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 from webssl import PageClassifier, parse_pages, read_pages
 from webssl.errors import ModelFileError
 from webssl.model import file as model_file
+from webssl.model.archive import MOST_DOCUMENT_BYTES
 from webssl.model.settings import ALGORITHMS, FEATURES, LEARNERS
 
 RELEASED = Path(__file__).parent / "released"
@@ -96,7 +97,7 @@ def test_loading_runs_no_code(saved, tmp_path):
 
 def test_a_file_past_the_limit_is_refused(saved):
     with pytest.raises(ModelFileError, match="limit"):
-        PageClassifier.load(rewritten(saved, {"model.json": lambda data: data + b" " * model_file.MOST_DOCUMENT_BYTES}))
+        PageClassifier.load(rewritten(saved, {"model.json": lambda data: data + b" " * MOST_DOCUMENT_BYTES}))
 
 
 @settings(max_examples=150)

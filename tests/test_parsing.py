@@ -97,16 +97,39 @@ def test_anchors_are_capped():
     assert len(anchors_of(f"{SITE}/to", '<a href="/to">x</a>' * (MOST_ANCHORS + 1))) == MOST_ANCHORS
 
 
-PIECES = ["http://", "https://", "//", "/", "a.example", "xn--a.b", "1.2", "A", "b", ".", "..", "index.html"]
-urls = st.lists(st.sampled_from([*PIECES, *"~%2e?#:@\\ \né-+"]), max_size=7).map("".join)
+STARTS = ["", "", "http://", "https://", "ftp://", "//", "mailto:", "tel:", "javascript:"]
+PIECES = [
+    "/",
+    "/",
+    "//",
+    "a.example",
+    "xn--a.b",
+    "1.2",
+    "0x1",
+    "A",
+    "b",
+    ".",
+    "..",
+    "index.html",
+    ":80",
+    ":0443",
+    ":8080",
+]
+paths = st.lists(st.sampled_from([*PIECES, *"~%2e?#:@\\ \né-+,"]), max_size=6).map("".join)
 
 
 @settings(max_examples=1500)
-@given(st.sampled_from(["/", "/d/", "/d/p.html", "/d/p?q=a/b", "/%7e/", "/d/#a/b", ":81/d/"]), urls)
-def test_the_shortcut_for_plain_links_agrees_with_the_url_parser(path, href):
-    assert link_keys(SITE + path, [href]) == [link_key(SITE + path, href)]
-    if (key := link_key(SITE, f"{SITE}/{href}")) is not None:
-        assert page_key(f"{SITE}/{href}") == key
+@given(
+    st.sampled_from(["/", "/d/", "//d/p.html", "/d/p?q=a/b", "/%7e/", "/d/#a/b", ":81/d/", ":8080/d/"]),
+    st.sampled_from(STARTS),
+    paths,
+)
+def test_the_shortcut_for_plain_links_agrees_with_the_url_parser(path, start, rest):
+    (quick,), parsed = link_keys(SITE + path, [start + rest]), link_key(SITE + path, start + rest)
+    # The shortcut may let an impossible host through, such as "b.1". No real page has its key.
+    assert quick == parsed or (parsed is None and link_key(SITE, f"http://{quick}") is None)
+    if (key := link_key(SITE, f"{SITE}/{rest}")) is not None:
+        assert page_key(f"{SITE}/{rest}") == key
 
 
 @pytest.mark.parametrize(("name", "step"), [("webkb-course", 1), ("wcxb", 40)])

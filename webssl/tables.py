@@ -1,7 +1,7 @@
 """Rows to a CSV, JSON Lines or Parquet file, or to standard output. Text from pages stays text in each."""
 
+import codecs
 import csv
-import io
 import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
@@ -69,10 +69,10 @@ def _as_text(cell: Any) -> str:
     return "" if cell is None else str(cell)
 
 
-def _csv_cell(column: str, cell: Any) -> str:
-    text = _as_text(cell)
-    if isinstance(cell, int | float):
-        return text
+def _csv_cell(column: str, cell: Any) -> Any:
+    if isinstance(cell, (int, float)):
+        return cell
+    text = cell if isinstance(cell, str) else _as_text(cell)
     if not text.isprintable():
         text = CONTROL_CODES.sub("\ufffd", text)
     # A class such as "+ve" is the user's own word, and stays as typed unless it could call something.
@@ -80,13 +80,8 @@ def _csv_cell(column: str, cell: Any) -> str:
 
 
 def _write_csv(columns: Sequence[str], rows: Iterable[Row], file: BinaryIO) -> None:
-    line = io.StringIO()
-    writer = csv.writer(line, lineterminator="\n")
-    for row in chain([columns], _started(rows)):
-        writer.writerow(map(_csv_cell, columns, row))
-        file.write(line.getvalue().encode(errors="replace"))
-        line.seek(0)
-        line.truncate()
+    writer = csv.writer(codecs.getwriter("utf-8")(file, "replace"), lineterminator="\n")
+    writer.writerows(map(_csv_cell, columns, row) for row in chain([columns], _started(rows)))
 
 
 def _write_jsonl(columns: Sequence[str], rows: Iterable[Row], file: BinaryIO) -> None:

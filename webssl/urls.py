@@ -9,11 +9,13 @@ from urllib.parse import unquote
 from ada_url import join_url, normalize_url
 
 SCHEMES = ("http://", "https://", "ftp://", "file://")
+NO_PAGE = ("mailto:", "javascript:", "tel:")
 INDEX_FILES = ("/index.html", "/index.htm", "/index.php")
 
 # An address so plain that the URL standard leaves it as it is, and in which nothing needs decoding.
-_HOST = r"(?:https?://((?:(?!xn--)[a-z0-9-]++\.)++(?!xn--)[a-z]++)(?=/|\Z))"
-PLAIN_URL = re.compile(_HOST + r"?+((?:[\w~-][\w~.+-]*+|/(?!/))*+)(?:#.*)?", re.ASCII)
+_HOST = r"(?:https?|ftp)://([a-z][a-z0-9.-]*+(?::[1-9][0-9]{3})?+)(?![^/#])"  # no IP address, and no default port
+_PATH = r"([\w~+,/-]*+(?:(?<=[^/])\.[\w~+,/-]*+)*+)"  # no part starts with a dot
+PLAIN_URL = re.compile(rf"(?:{_HOST}|(?!//)){_PATH}(?:#.*)?", re.ASCII)
 
 
 def absolute_url(name: str) -> str:
@@ -45,18 +47,19 @@ def link_key(base: str, href: str) -> str | None:
 def link_keys(base: str, hrefs: Iterable[str]) -> list[str | None]:
     """The `link_key` of each. Most links are plain, and need no parser: this is where reading a crawl spends most."""
     plain_base = PLAIN_URL.fullmatch(base)
-    host, own_path = plain_base.groups() if plain_base else (None, "")
-    folder = f"{host}{own_path.rpartition('/')[0]}/"
+    own_host, own_path = plain_base.groups() if plain_base else (None, "")
+    folder = f"{own_host}{own_path.rpartition('/')[0]}/"
     keys: list[str | None] = []
     for href in hrefs:
         plain = PLAIN_URL.fullmatch(href)
-        if not plain or not (plain[1] or host):
-            keys.append(link_key(base, href))
-        elif plain[1]:
-            keys.append(_without_index(plain[1] + plain[2]))
+        host, path = plain.groups() if plain else (None, "")
+        if host:
+            keys.append(_without_index(host + path))
+        elif plain and own_host:
+            path = path or own_path or "/"
+            keys.append(_without_index(own_host + path if path[0] == "/" else folder + path))
         else:
-            path = plain[2] or own_path or "/"
-            keys.append(_without_index(f"{host}{path}" if path[0] == "/" else folder + path))
+            keys.append(None if href.startswith(NO_PAGE) else link_key(base, href))
     return keys
 
 

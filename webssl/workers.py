@@ -47,6 +47,22 @@ def map_in_order(
         yield from _map_in_processes(function, chain(first, tasks), len(first))
 
 
+@contextmanager
+def head_start(function: Callable[[], object]) -> Iterator[None]:
+    """Run a cached function beside a block. If it fails, the caller's own call will fail again and say why."""
+
+    def attempt() -> None:
+        with suppress(Exception):
+            function()
+
+    thread = threading.Thread(target=attempt)
+    thread.start()
+    try:
+        yield
+    finally:
+        thread.join()
+
+
 def _call_at(function: Callable[[Task], Result], tasks: list[Task], place: int) -> Result:
     return function(tasks[place])
 
@@ -57,8 +73,8 @@ def _map_in_processes(function: Callable[[Task], Result], tasks: Iterator[Task],
     if current_process().daemon:  # somebody else's worker, which may not start its own
         yield from map(function, tasks)
         return
-    with ExitStack() as stack:
-        yield from _share_out(tasks, [stack.enter_context(_worker(function)) for _ in range(jobs)])
+    with _workers(function, jobs) as pipes:
+        yield from _share_out(tasks, pipes)
 
 
 def _share_out(tasks: Iterator[Any], idle: list[Pipe]) -> Iterator[Any]:
@@ -98,21 +114,22 @@ def _explaining_a_death() -> Iterator[None]:
 
 
 @contextmanager
-def _worker(function: Callable[[Any], Any]) -> Iterator[Pipe]:
-    """A process that answers each task sent down its pipe. The function, which may hold a model, is given once."""
+def _workers(function: Callable[[Any], Any], jobs: int) -> Iterator[list[Pipe]]:
+    """Processes that answer each task sent down their pipe. The function, which may hold a model, is given once."""
     import multiprocessing
 
     context: Any = multiprocessing.get_context("fork" if CAN_FORK else "spawn")
-    ours, theirs = context.Pipe()
-    process = context.Process(target=_serve, args=(function, theirs), daemon=True)
-    with ours:
-        with theirs:  # from here on only the worker holds this end, so its death ends our wait
-            process.start()
-        try:
-            yield ours
-        finally:
-            process.kill()
-            process.join()
+    pipes = []
+    with ExitStack() as afterwards, ExitStack() as at_the_end:
+        for _ in range(jobs):
+            ours, theirs = context.Pipe()
+            pipes.append(afterwards.enter_context(ours))
+            process = context.Process(target=_serve, args=(function, theirs), daemon=True)
+            with theirs:  # from here on only the worker holds this end, so its death ends our wait
+                process.start()
+            at_the_end.callback(process.kill)
+            afterwards.callback(process.join)
+        yield pipes
 
 
 def _serve(function: Callable[[Any], Any], pipe: Pipe) -> None:

@@ -7,7 +7,7 @@ import json
 from pathlib import Path
 
 from webssl import PageClassifier, load_corpus, read_pages
-from webssl.model.file import FORMAT_VERSION
+from webssl.model.archive import FORMAT_VERSION
 
 KINDS = [
     "multiview linear full",

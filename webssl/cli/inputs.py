@@ -1,7 +1,7 @@
 """What the commands do with the files that they are given, with progress shown and nothing skipped in silence."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
@@ -20,6 +20,7 @@ def reading(
     cached: bool = False,
     keep_navigation: bool = False,
     may_be_empty: bool = False,
+    while_joining: Callable[[], object] = lambda: None,
 ) -> Iterator[Crawl]:
     """The sources as one parsed crawl. `cached` is for the commands that come back to it."""
     with ExitStack() as stack:
@@ -29,7 +30,14 @@ def reading(
 
                 opening = open_cached(sources, log, jobs or all_cores(), advance)
             else:
-                opening = open_sources(sources, log, jobs or all_cores(), advance, keep_navigation=keep_navigation)
+                opening = open_sources(
+                    sources,
+                    log,
+                    jobs or all_cores(),
+                    advance,
+                    keep_navigation=keep_navigation,
+                    while_joining=while_joining,
+                )
             crawl = stack.enter_context(opening)
         if log.damage or not may_be_empty:
             require_pages(crawl, sources)

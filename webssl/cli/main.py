@@ -60,6 +60,8 @@ def _tune_process() -> None:
     for variable in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"):
         os.environ.setdefault(variable, "1")
     gc.set_threshold(100_000)  # we make many small objects and few cycles
+    # Once it has freed a large block, glibc keeps freed memory for the next batch, and does not ask for it afresh.
+    bytes(2**24)
 
 
 def _fail(message: str, status: int = 1) -> NoReturn:

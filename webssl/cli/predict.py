@@ -1,7 +1,8 @@
 """webssl predict: classify pages."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import cache, partial
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -10,8 +11,10 @@ import click
 
 from webssl.cli import options
 from webssl.cli.console import progress, reporting_skips
-from webssl.records import Prediction
-from webssl.tables import check_table_path, write_table
+from webssl.records import ParsedPage, Prediction
+from webssl.tables import Row, check_table_path, write_table
+
+Classify = Callable[[list[ParsedPage]], list[Prediction]]
 
 
 @click.command(epilog=options.ABOUT_SOURCES)
@@ -37,13 +40,21 @@ def predict(
 ) -> None:
     """Classify pages: each one's URL, label and confidence."""
     from webssl.cli.inputs import protect_inputs, reading
-    from webssl.model.classifier import PageClassifier
+    from webssl.model.archive import check_archive
 
     check_table_path(output)
     protect_inputs(output, model, *sources)
-    classifier = PageClassifier.load(model)
-    with reading(sources, jobs) if scheduler is None else _reading_on(scheduler, sources) as crawl:
-        _write(chain.from_iterable(crawl.map(classifier.model_.classify)), min_confidence, output)
+    check_archive(model)
+    load = cache(partial(_load, model))  # most of this is the import of NumPy, which fits beside the link join
+    with reading(sources, jobs, while_joining=load) if scheduler is None else _reading_on(scheduler, sources) as crawl:
+        rows = crawl.map(partial(_rows, load(), min_confidence))
+        write_table(Prediction._fields, chain.from_iterable(rows), output)
+
+
+def _load(model: Path) -> Classify:
+    from webssl.model.classifier import PageClassifier
+
+    return PageClassifier.load(model).model_.classify
 
 
 @contextmanager
@@ -61,6 +72,5 @@ def _reading_on(scheduler: str, sources: Sequence[str]) -> Iterator[Any]:
         yield crawl
 
 
-def _write(predictions: Iterable[Prediction], min_confidence: float, output: Path | None) -> None:
-    rows = ((url, str(label) if sure >= min_confidence else None, sure) for url, label, sure in predictions)
-    write_table(Prediction._fields, rows, output)
+def _rows(classify: Classify, min_confidence: float, pages: list[ParsedPage]) -> list[Row]:
+    return [(url, str(label) if sure >= min_confidence else None, sure) for url, label, sure in classify(pages)]

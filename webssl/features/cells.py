@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import accumulate
 from typing import Any
 
@@ -20,16 +21,23 @@ class Cells:
     def __matmul__(self, weights: np.ndarray) -> np.ndarray:
         if len(weights) != self.shape[1]:
             raise ValueError(f"{self.shape[1]} columns cannot meet {len(weights)} rows")
-        return np.column_stack([self.row_sums(self.values * column.take(self.columns)) for column in weights.T])
+        columns = self.columns.astype(np.intp)  # once, or `take` would do it for each class
+        return np.column_stack([self.row_sums(self.values * weight.take(columns)) for weight in weights.T])
 
     def row_sums(self, values: np.ndarray) -> np.ndarray:
         """Add up a number for each cell, row by row."""
-        return np.bincount(self.rows, values, self.shape[0]).astype(float, copy=False)
+        sums = np.add.reduceat(values, self._runs, dtype=float)
+        return np.bincount(self.rows.take(self._runs), sums, self.shape[0]).astype(float, copy=False)
 
     def tocsr(self) -> Any:
         from scipy.sparse import csr_matrix
 
         return csr_matrix((self.values, (self.rows, self.columns)), self.shape)
+
+    @cached_property
+    def _runs(self) -> np.ndarray:
+        """Where each run of cells in one row starts. Adding up runs is much faster than adding cell by cell."""
+        return np.flatnonzero(np.diff(self.rows, prepend=np.int32(-1)) != 0)
 
 
 def side_by_side(parts: Sequence[Cells]) -> Cells:

@@ -51,7 +51,7 @@ def presence(rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int]) -> C
     bits = shape[1].bit_length()
     kind: Any = np.int32 if shape[0] << bits < 2**31 else np.int64  # narrow numbers sort twice as fast
     places = np.sort(rows.astype(kind) << bits | columns.astype(kind))
-    places = places[np.diff(places, prepend=kind(-1)) != 0]
+    places = places.compress(np.diff(places, prepend=kind(-1)) != 0)
     return Cells(places >> bits, places & (1 << bits) - 1, np.ones(len(places), np.float32), shape)
 
 

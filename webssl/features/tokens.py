@@ -37,7 +37,7 @@ def tokenise(texts: Sequence[bytes]) -> Tokens:
     edges = np.flatnonzero(kinds[1:] != kinds[:-1]) + 1
     opens_token = np.flatnonzero(kinds.take(edges) != 0)
     starts, stops = edges.take(opens_token), edges.take(opens_token + 1)
-    ends_of_texts = np.cumsum([0, *(len(text) + 1 for text in texts)])
+    ends_of_texts = np.cumsum([0, *map(len, texts)]) + np.arange(len(texts) + 1)  # a space comes before each
     rows = np.repeat(np.arange(len(texts), dtype=np.int32), np.diff(np.searchsorted(starts, ends_of_texts)))
     return Tokens(data, starts, stops, rows, _fingerprints(data, starts, stops - starts))
 

@@ -41,9 +41,13 @@ def url(page: ParsedPage) -> bytes:
     shape = b"depth=%d last-words=%d" % (min(key.count("/"), 6), min(len(last_words), 8))
     marks = b" has=~" * ("~" in path) + b" has=?" * ("?" in key) + b" last=~" * (last[:1] == "~")
     ending = b" no-ending" * ("." not in last)
-    places = b" host=".join([b"", *words(host).split()]) + b" first=".join([b"", *words(first).split()])
-    places += b" last=".join([b"", *last_words])
+    places = _site_and_section(host, first) + b" last=".join([b"", *last_words])
     return b" ".join([words(path), shape + marks + ending + places.replace(b"=#", b"=number#")])
+
+
+@lru_cache(maxsize=2**10)
+def _site_and_section(host: str, first: str) -> bytes:
+    return b" host=".join([b"", *words(host).split()]) + b" first=".join([b"", *words(first).split()])
 
 
 def markup(page: ParsedPage) -> bytes:

@@ -5,7 +5,6 @@ import io
 import json
 import os
 import zipfile
-import zlib
 from functools import cache
 from itertools import product
 from typing import Any
@@ -13,19 +12,14 @@ from typing import Any
 import numpy as np
 
 from webssl import __version__
-from webssl.errors import ModelFileError
 from webssl.features.space import FeatureSpace
 from webssl.features.vocabulary import Vocabulary
 from webssl.files import whole_file
 from webssl.learn import frozen, frozen_learners
+from webssl.model.archive import DOCUMENT, FORMAT_VERSION, open_archive
 from webssl.model.model import Model
 from webssl.model.settings import ALGORITHMS, FEATURES, LEARNERS
 from webssl.records import ParsedPage
-
-FORMAT_VERSION = 1
-DOCUMENT = "model.json"
-MOST_BYTES = 2**30
-MOST_DOCUMENT_BYTES = 2**26
 
 # The only types that a file can ask for. Their names and fields are the format, so a change needs a new version.
 TYPES: dict[str, Any] = {
@@ -33,11 +27,6 @@ TYPES: dict[str, Any] = {
     for kind in (Model, FeatureSpace, Vocabulary, *vars(frozen).values(), *vars(frozen_learners).values())
     if isinstance(kind, type) and dataclasses.is_dataclass(kind)
 }
-# Whatever a wrong value can raise on its way through zipfile, NumPy and the types above.
-DAMAGE = (
-    *(zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, MemoryError, SyntaxError),
-    *(ArithmeticError, AttributeError, LookupError, TypeError, ValueError),
-)
 
 
 def save_model(model: Model, path: str | os.PathLike[str]) -> None:
@@ -57,18 +46,9 @@ def save_model(model: Model, path: str | os.PathLike[str]) -> None:
 
 
 def load_model(path: str | os.PathLike[str]) -> Model:
-    if not os.path.isfile(path):
-        raise ModelFileError(f"{path}: no such model file. Check the path, or make one with `webssl train`.")
-    try:
-        with zipfile.ZipFile(path) as archive:
-            model = _decode(_document(archive, path)["model"], cache(lambda name: _array(archive, name)))
+    with open_archive(path) as (archive, document):
+        model = _decode(document["model"], cache(lambda name: _array(archive, name)))
         _try_out(model)
-    except ModelFileError:
-        raise
-    except PermissionError as error:
-        raise ModelFileError(f"{path}: you may not read it. Check its permissions.") from error
-    except DAMAGE as error:
-        raise ModelFileError(f"{path}: damaged, or not a webssl model. Copy it afresh, or train it again.") from error
     return model
 
 
@@ -92,22 +72,6 @@ def _decode(value: Any, array_named: Any) -> Any:
     if "array" in value:
         return array_named(value["array"])
     return TYPES[value.pop("type")](**{name: _decode(each, array_named) for name, each in value.items()})
-
-
-def _document(archive: zipfile.ZipFile, path: object) -> dict[str, Any]:
-    members = archive.infolist()
-    if (
-        sum(each.file_size for each in members) > MOST_BYTES
-        or archive.getinfo(DOCUMENT).file_size > MOST_DOCUMENT_BYTES
-    ):
-        raise ModelFileError(f"{path}: unpacks to more than the limit for a model, 1 GB or 64 MB of JSON. Train again.")
-    if any(each.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for each in members):
-        raise ValueError("zipfile unpacks other codings without a bound")
-    with archive.open(DOCUMENT) as member:
-        document = json.loads(member.read(MOST_DOCUMENT_BYTES))
-    if document["version"] > FORMAT_VERSION:
-        raise ModelFileError(f"{path}: written by a newer webssl (format {document['version']}). Upgrade webssl.")
-    return document
 
 
 def _array(archive: zipfile.ZipFile, name: str) -> np.ndarray:

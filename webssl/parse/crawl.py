@@ -47,6 +47,10 @@ class Crawl:
                 index.add_redirects(batch.redirects)
                 index.add_links(batch.links if number < 0 else _links_of_new_pages(batch, index, log))
                 advance(len(batch.entries))
+
+    def join(self) -> None:
+        """Find each page's anchors, once all pages are added."""
+        with closing(_index(self.folder)) as index:
             index.join()
 
     def map(self, function: Callable[[list[ParsedPage]], Result]) -> Iterator[Result]:

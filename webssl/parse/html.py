@@ -4,7 +4,8 @@ import re
 from typing import cast
 
 import turbohtml
-from turbohtml import Document, Element, Node
+from turbohtml import Document, Element, XPath
+from turbohtml.clean import strip_comments_node
 
 from webssl.records import Page, ParsedPage
 from webssl.urls import absolute_url, link_keys
@@ -19,6 +20,7 @@ NAVIGATION = frozenset(["nav", "footer"])
 HEADINGS = ("h1", "h2", "h3")
 LONGEST_ANCHOR = 2000
 SCHEMA_TYPE = re.compile(r'"@type"\s*:\s*\[?\s*"([^"]{1,80})"')
+NAMING_ATTRIBUTES = (XPath("//@itemtype"), XPath("//@id"), XPath("//@class"))
 
 Links = dict[str, list[str]]  # the key of a link's target, to the text of each link that leads there
 
@@ -26,12 +28,13 @@ Links = dict[str, list[str]]  # the key of a link's target, to the text of each 
 def parse_page(page: Page, keep_navigation: bool = False) -> tuple[ParsedPage, Links]:
     """Read a page as a browser would. Each step takes what it needs and leaves a simpler tree for the next."""
     document = parse_document(page)
+    strip_comments_node(document)
     tags = {element.tag for element in document.iter_elements()}
     title, markup = _title(document), _markup(document, tags)
     _remove(document, tags & NOT_TEXT)
-    _remove_comments(document)
     _run_together(document, tags & INLINE)
-    links = _links(document, page.url)
+    url = absolute_url(page.url)
+    links = _links(document, document.base_url(url) if "base" in tags else url)
     if not keep_navigation:
         _remove(document, tags & NAVIGATION)
     _run_together(document, tags & {"a"})
@@ -65,8 +68,8 @@ def _markup(document: Document, tags: set[str]) -> str:
     if "script" in tags:
         for script in document.select('script[type="application/ld+json"]'):
             names += SCHEMA_TYPE.findall(script.text)
-    names += [element.attr("itemtype") or "" for element in document.select("[itemtype]")]
-    names += cast(list[str], document.xpath("//@id")) + cast(list[str], document.xpath("//@class"))
+    if document.select_one("[itemtype],[id],[class]") is not None:
+        names += [name for attribute in NAMING_ATTRIBUTES for name in cast(list[str], attribute(document))]
     return f"<{'> <'.join(sorted(tags))}>\n{' '.join(dict.fromkeys(names))}"
 
 
@@ -80,11 +83,6 @@ def _remove(document: Document, tags: set[str]) -> None:
         document.remove(",".join(tags))
 
 
-def _remove_comments(document: Document) -> None:
-    for comment in cast(list[Node], document.xpath("//comment()")):
-        comment.extract()
-
-
 def _run_together(document: Document, tags: set[str]) -> None:
     """Drop these tags but not their content, and join the pieces of text that now touch."""
     if tags:
@@ -92,10 +90,10 @@ def _run_together(document: Document, tags: set[str]) -> None:
     cast(Element, document.root).normalize()
 
 
-def _links(document: Document, url: str) -> Links:
+def _links(document: Document, base: str) -> Links:
     """Most links lead out of the crawl, so their text is tidied only once the join has shown that they do not."""
     elements = document.select("a[href],area[href]")
-    keys = link_keys(document.base_url(absolute_url(url)), [link.attr("href") or "" for link in elements])
+    keys = link_keys(base, [link.attr("href") or "" for link in elements])
     links: Links = {}
     for link, key in zip(elements, keys, strict=True):
         if key and (text := " ".join(link.strings).strip() or _alt_text(link)):

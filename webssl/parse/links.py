@@ -13,8 +13,6 @@ from webssl.parse.html import Links
 MOST_ANCHORS = 5000  # a page in a site's menu is linked from every other page, always in the same words
 
 TABLES = """
-PRAGMA journal_mode = OFF;
-PRAGMA synchronous = OFF;
 CREATE TABLE pages (id INTEGER PRIMARY KEY, url BLOB UNIQUE, path BLOB, key TEXT, wants_anchors INTEGER);
 CREATE TABLE links (source INTEGER PRIMARY KEY, texts_by_target TEXT);
 CREATE TABLE redirects (target TEXT, origin TEXT, PRIMARY KEY (target, origin)) WITHOUT ROWID;
@@ -26,13 +24,14 @@ CREATE TABLE anchors (page INTEGER, source INTEGER, key TEXT, texts TEXT, PRIMAR
 JOIN = """
 -- A page answers to its own key, and to every key that redirects to it, in any number of hops.
 CREATE INDEX pages_by_key ON pages (key);
+INSERT INTO names SELECT key, id FROM pages WHERE wants_anchors ORDER BY key, id;
 WITH RECURSIVE known (key, page) AS (
-    SELECT key, id FROM pages WHERE wants_anchors
+    SELECT key, page FROM names WHERE key IN (SELECT target FROM redirects)
     UNION
     SELECT origin, page FROM known JOIN redirects ON target = known.key
     WHERE NOT EXISTS (SELECT 1 FROM pages WHERE pages.key = origin)
 )
-INSERT INTO names SELECT key, page FROM known;
+INSERT OR IGNORE INTO names SELECT key, page FROM known;
 
 INSERT OR IGNORE INTO anchors
 SELECT page, source, link.key, link.value
@@ -67,6 +66,7 @@ class LinkIndex:
     def __init__(self, path: Path) -> None:
         is_new = not path.exists()
         self._database = sqlite3.connect(path)
+        self._database.executescript("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF")  # it can be made again
         if is_new:
             self._database.executescript(TABLES)
 
@@ -99,6 +99,7 @@ class LinkIndex:
         return {id: self._anchors(id) if is_linked else () for id, is_linked in rows}
 
     def close(self) -> None:
+        self._database.commit()
         self._database.close()
 
     def __len__(self) -> int:

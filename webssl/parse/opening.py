@@ -12,6 +12,7 @@ from webssl.parse.crawl import Advance, Crawl, CrawlInMemory
 from webssl.records import Page, ParsedPage, SkipLog
 from webssl.sources.batches import page_batches, source_batches
 from webssl.sources.read import Source, check_sources, context_pages
+from webssl.workers import head_start
 
 Pages: TypeAlias = Iterable[Page] | Iterable[ParsedPage]
 
@@ -25,12 +26,18 @@ def open_sources(
     *,
     keep_navigation: bool = False,
     parent: Path | None = None,
+    while_joining: Callable[[], object] = lambda: None,
 ) -> Iterator[Crawl]:
-    """Parse sources into a temporary folder, by default among the system's."""
+    """Parse sources into a temporary folder, by default among the system's.
+
+    The link join leaves a core free, on which `while_joining` gets a head start.
+    """
     check_sources(sources)
     batches = chain.from_iterable(source_batches(source, log) for source in sources)
     with _empty_crawl(jobs, parent) as crawl:
         crawl.add(batches, log, chain.from_iterable(map(context_pages, sources)), keep_navigation, advance)
+        with head_start(while_joining):
+            crawl.join()
         yield crawl
 
 
@@ -49,6 +56,7 @@ def open_pages(pages: Pages, jobs: int | None = None, context: Iterable[Page] = 
     with _empty_crawl(jobs) as crawl:
         batches = page_batches(chain(first, rest))
         crawl.add(list(batches) if isinstance(pages, list) else batches, log, context)
+        crawl.join()
         log.warn()
         yield crawl
 

@@ -50,10 +50,11 @@ def read_batch(batch: Batch, log: SkipLog) -> Iterator[Page]:
 
 def _lines(batch: Lines) -> Iterator[bytes]:
     with open(batch.path, "rb", buffering=min(batch.stop - batch.start + 1, LINES_BYTES.stop)) as file:
-        file.seek(batch.start)
+        place = file.seek(batch.start)
         for line in bounded_lines(file, b"\n"):
             yield line
-            if file.tell() >= batch.stop:
+            place = place + len(line) if line.endswith(b"\n") else file.tell()  # a cut line was longer
+            if place >= batch.stop:
                 return
 
 
