@@ -13,9 +13,9 @@ NO_PAGE = ("mailto:", "javascript:", "tel:")
 INDEX_FILES = ("/index.html", "/index.htm", "/index.php")
 
 # An address so plain that the URL standard leaves it as it is, and in which nothing needs decoding.
-_HOST = r"(?:https?|ftp)://([a-z][a-z0-9.-]*+(?::[1-9][0-9]{3})?+)(?![^/#])"  # no IP address, and no default port
-_PATH = r"([\w~+,/-]*+(?:(?<=[^/])\.[\w~+,/-]*+)*+)"  # no part starts with a dot
-PLAIN_URL = re.compile(rf"(?:{_HOST}|(?!//)){_PATH}(?:#.*)?", re.ASCII)
+_HOST = r"(?:https?|ftp)://([a-z][a-z0-9.-]*+(?::[1-9][0-9]{3}|))(?![^/#])"  # no IP address, and no default port
+_PATH = r"([A-Za-z0-9_~+,/-]*+(?:(?<=[^/])\.[A-Za-z0-9_~+,/-]*+)*+)"  # no part starts with a dot
+PLAIN_URL = re.compile(rf"(?:{_HOST}|(?!//)){_PATH}(?:#.*|)")
 
 
 def absolute_url(name: str) -> str:

@@ -1,6 +1,7 @@
 """One page to the strings of its views and its outgoing links. The only module that knows the HTML parser."""
 
 import re
+from collections.abc import Iterable
 from typing import cast
 
 import turbohtml
@@ -30,7 +31,7 @@ def parse_page(page: Page, keep_navigation: bool = False) -> tuple[ParsedPage, L
     document = parse_document(page)
     strip_comments_node(document)
     tags = {element.tag for element in document.iter_elements()}
-    title, markup = _title(document), _markup(document, tags)
+    title, markup = _title(document, tags), _markup(document, tags)
     _remove(document, tags & NOT_TEXT)
     _run_together(document, tags & INLINE)
     url = absolute_url(page.url)
@@ -38,7 +39,7 @@ def parse_page(page: Page, keep_navigation: bool = False) -> tuple[ParsedPage, L
     if not keep_navigation:
         _remove(document, tags & NAVIGATION)
     _run_together(document, tags & {"a"})
-    headings = " ".join(map(_text, document.iter_elements(HEADINGS)))
+    headings = _tidy([text for heading in document.iter_elements(HEADINGS) for text in heading.strings])
     text = " ".join(document.strings)
     return ParsedPage(page.url, title, text, headings, markup, page.anchors or (), page.path), links
 
@@ -55,11 +56,9 @@ def parse_document(page: Page) -> Document:
         return parse(None)
 
 
-def _title(document: Document) -> str:
-    for title in document.iter_elements("title"):
-        if title.closest("svg,template") is None:
-            return _text(title)
-    return ""
+def _title(document: Document, tags: set[str]) -> str:
+    title = document.select_one("title:not(svg *,template *)" if "svg" in tags or "template" in tags else "title")
+    return "" if title is None else _tidy(title.strings)
 
 
 def _markup(document: Document, tags: set[str]) -> str:
@@ -101,8 +100,8 @@ def _links(document: Document, base: str) -> Links:
     return links
 
 
-def _text(element: Element) -> str:
-    return " ".join(" ".join(element.strings).split())
+def _tidy(texts: Iterable[str]) -> str:
+    return " ".join(" ".join(texts).split())
 
 
 def _alt_text(link: Element) -> str:
