@@ -32,7 +32,18 @@ def test_the_guesses_are_those_of_the_trained_model(sample, advisor, few_labels)
     assert advisor.advise(sample.labels, 5).urls == []
 
 
-@pytest.mark.parametrize("strategy", STRATEGIES)
+def test_a_random_batch_stands_for_the_crawl(sample):
+    copies = [Page(f"http://a.example/sign-in?next={n}", "<p>Please sign in") for n in range(len(sample.pages))]
+    urls = Advisor(sample.pages + copies).advise({}, 100, "random").urls
+    assert 35 <= sum("sign-in" in url for url in urls) <= 65
+
+
+def test_labels_may_be_spelt_as_fit_takes_them(sample, advisor, few_labels):
+    loose = {url.removeprefix("http://"): label for url, label in few_labels.items()}
+    assert Advisor(sample.pages, loose).advise(loose, 5) == advisor.advise(few_labels, 5)
+
+
+@pytest.mark.parametrize("strategy", [name for name in STRATEGIES if name != "random"])
 def test_a_batch_holds_no_near_duplicates(sample, few_labels, strategy):
     copies = [
         replace(page, url=f"{page.url}?copy={n}", html=page.html + f"<p>Printed {n}")

@@ -109,3 +109,8 @@ def test_mistakes_are_named(sample):
         PageClassifier().predict(sample.pages)
     with pytest.raises(WebsslError, match="read_pages"):
         PageClassifier().fit("crawl.warc.gz", {})
+
+
+def test_minus_one_among_names_is_no_class(sample, few_labels):
+    labels = {page.url: few_labels.get(page.url, -1) for page in sample.pages}
+    assert PageClassifier().fit(sample.pages, labels).classes_ == sorted(set(few_labels.values()))

@@ -4,6 +4,7 @@ import csv
 import html
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -88,6 +89,16 @@ def test_a_training_page_under_another_name_is_left_out(model, sample, few_label
     pages = [Page(page.url.replace("http:", "https:"), page.html) for page in sample.pages]
     result = evaluate(PageClassifier.load(model, jobs=1), pages, sample.labels)
     assert sorted(result.left_out) == sorted(url.replace("http:", "https:") for url in few_labels)
+
+
+@pytest.mark.parametrize("moved", ["http://", "copy.tgz/www."])
+def test_a_training_page_that_has_moved_is_left_out_and_its_twin_is_not(model, sample, few_labels, moved):
+    pages = [Page(page.url.replace("http://www.", moved), page.html) for page in sample.pages]
+    truth = {url.replace("http://www.", moved): label for url, label in sample.labels.items()}
+    twin = Page("http://other.example/twin.html", sample.pages[0].html)
+    result = evaluate(PageClassifier.load(model, jobs=1), [*pages, twin], pd.Series(truth | {twin.url: "course"}))
+    assert sample.pages[0].url in few_labels
+    assert sorted(result.left_out) == sorted(url.replace("http://www.", moved) for url in few_labels)
 
 
 def test_classes_that_are_numbers_match_their_text(sample, few_labels):

@@ -68,10 +68,25 @@ def test_a_file_with_no_header_and_no_last_newline(tmp_path):
     assert path.read_text() == f"course;{A}\nstaff;{B}\n"
 
 
-def test_a_letter_that_the_encoding_lacks_is_not_lost(tmp_path):
-    (path := tmp_path / "labels.csv").write_bytes(f"url,label\n{A},café\n".encode("windows-1252"))
-    opened(path).set(B, "講義")
-    assert path.read_text("utf-8-sig") == f"url,label\n{A},café\n{B},講義\n"
+def test_a_file_in_an_unknown_encoding_is_never_converted(tmp_path):
+    (path := tmp_path / "labels.csv").write_bytes(before := f"url,label\n{A},новости\n".encode("windows-1251"))
+    with pytest.raises(LabelsError, match="Save it as CSV UTF-8"):
+        opened(path).set(B, "новости")
+    assert path.read_bytes() == before
+
+
+@pytest.mark.parametrize("delimiter", ",;\t|")
+def test_the_other_cells_of_a_row_stay_as_typed(tmp_path, delimiter):
+    typed = f'title~url~label~note\n"Hamlet" reviewed~ {A}~LABEL~ "a~""b""\nc"~\n'.replace("~", delimiter)
+    (path := tmp_path / "labels.csv").write_text(typed.replace("LABEL", ""))
+    opened(path).set(A, "play")
+    assert path.read_text() == typed.replace("LABEL", "play")
+
+
+def test_a_row_with_too_many_cells_is_left_alone(tmp_path):
+    (path := tmp_path / "labels.csv").write_text(before := f"url,label\n{A},,not sure\n")
+    opened(path).set(A, "course")
+    assert path.read_text() == f"{before}{A},course\n"
 
 
 def test_every_row_of_a_page_and_of_a_class_changes(tmp_path):
@@ -143,6 +158,16 @@ def test_a_workbook_keeps_its_sheets_formulas_and_styles(tmp_path):
     assert list(book.worksheets[0].values) == [("Notes, and no labels",)]
     file.set(C, "")
     assert read_labels(path) == {A: "class", B: "=1+1"}
+
+
+def test_a_merged_cell_is_not_changed(tmp_path):
+    book = workbook()
+    book["Pages"].merge_cells("B2:B3")
+    book.save(path := tmp_path / "labels.xlsx")
+    for url in (A, B):
+        with pytest.raises(LabelsError, match="Unmerge"):
+            opened(path).set(url, "staff")
+    assert read_labels(path) == {A: "course", B: "course"}
 
 
 def test_what_cannot_be_rewritten_whole_is_refused(tmp_path):

@@ -3,6 +3,7 @@
 import signal
 import socket
 import time
+from urllib.parse import quote
 
 import pytest
 from labelling_helpers import Labeller, saved_labels, write_crawl
@@ -65,6 +66,14 @@ def test_it_listens_on_loopback_and_takes_no_forms(server):
 )
 def test_a_bad_action_gets_a_message(server, action, fields, message):
     assert message in server.act(action, **fields)["error"]
+
+
+def test_names_and_search_in_other_scripts_and_a_table_too_wide_to_show(tmp_path):
+    pages = {A: "<p>İstanbul Işık co&shy;operation", B: "<table><td colspan=1000 rowspan=65534>x<td colspan=2>y"}
+    with Labeller(tmp_path, write_crawl(tmp_path / "crawl.jsonl", pages), "--labels", "labels.csv") as server:
+        assert [each["name"] for each in server.act("add", name="کتاب\u200cها")["classes"]] == ["کتاب\u200cها"]
+        assert A in server.request("search?q=" + quote("istanbul ışık cooperation"))[1]
+        assert '<td>x</td><td colspan="2">y</td>' in server.request("pages/1")[1]
 
 
 def test_a_mistake_is_one_line(webssl, server, tmp_path):

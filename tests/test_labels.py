@@ -41,6 +41,9 @@ SAVED = {
     "no header": CLEAN.removeprefix("url,label\n"),
     "no header, label first": f"course\t{A}\nother\t{B}\ncourse\t{C}\n",
     "header in German": CLEAN.replace("url,label", "Adresse,Klasse").replace(",", ";"),
+    "a title like a header": f"url;label;title\n{A};course;By name, address, category\n{B};other;\n{C};course;\n",
+    "other column names": CLEAN.replace("url,label", "Link,My label"),
+    "label beside type": f"url,type,label\n{A},html,course\n{B},html,other\n{C},html,course\n",
     "two files joined": CLEAN + "\ufeff" + CLEAN,
     "class spellings": f"url,label\n{A},Course\n{B},other\n{C},course \n",
     "workbook": workbook([["My labels"], [], [None, "Label", "URL"], *([None, LABELS[url], url] for url in LABELS)]),
@@ -64,6 +67,19 @@ def test_our_own_tables_read_back_unchanged(tmp_path, ending):
     assert read_labels(tmp_path / f"out.{ending}") == labels
 
 
+def test_a_url_with_a_control_code_is_found_from_our_own_csv(tmp_path):
+    write_table(("url", "label"), [(f"{A}\x1b", "course")], tmp_path / "out.csv")
+    assert match_labels(read_label_rows([tmp_path / "out.csv"]), [(f"{A}\x1b", None)]) == ({f"{A}\x1b": "course"}, [])
+
+
+def test_a_merged_cell_labels_each_of_its_rows(tmp_path):
+    book = openpyxl.load_workbook(io.BytesIO(workbook([["Title"], ["url", "label"], [A, "course"], [C], [B, "other"]])))
+    book.active.merge_cells("A1:B1")
+    book.active.merge_cells("B3:B4")
+    book.save(tmp_path / "labels.xlsx")
+    assert read_labels(tmp_path / "labels.xlsx") == LABELS
+
+
 def test_numbers_in_a_workbook_are_classes_as_shown(tmp_path):
     book = openpyxl.load_workbook(io.BytesIO(workbook([["url", "label"], [A, 1.0], [B, -1], [C, 7]])))
     book.active["B4"].number_format = "000"
@@ -81,11 +97,13 @@ def test_numbers_in_a_workbook_are_classes_as_shown(tmp_path):
         (CLEAN.replace(",course", ',"course'), "line 2: a quotation mark"),
         (f"{A},course,Title\n{B},other,Title\n", "cannot tell which columns"),
         (f"url\n{A}\n", "cannot tell which columns"),
-        (f"url,label,label\n{A},course,other\n", "two columns are named label"),
+        (f"url,label,label\n{A},course,other\n", "'label' and 'label' could each hold"),
+        (f"url,type,my label\n{A},text/html,course\n", "'type' and 'my label' could each hold"),
+        (f'url,label,note\n{A},,"\n{B},other,\n{C},course,"\n', "line 2: a quotation mark"),
         (b"\xd0\xcf\x11\xe0" + bytes(100), "old .xls"),
         (SAVED["workbook"][:500], "Save it as CSV"),
     ],
-    ids=range(10),
+    ids=range(12),
 )
 def test_an_ambiguous_file_is_refused_with_its_cause(tmp_path, content, message):
     with pytest.raises(LabelsError, match=message):

@@ -1,6 +1,7 @@
 """The records that flow through webssl."""
 
 import warnings
+import zlib
 from collections import Counter
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -45,6 +46,11 @@ class ParsedPage(NamedTuple):
     markup: str = ""
     anchors: tuple[str, ...] = ()
     path: str | None = None
+
+    def checksum(self) -> int:
+        """Of the file's name and the text, which stay the same when a page is moved to another folder or host."""
+        name = self.url.replace("\\", "/").rpartition("/")[2]
+        return zlib.crc32(f"{name} {self.text}".encode(errors="replace"))
 
 
 class Prediction(NamedTuple):

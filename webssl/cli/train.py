@@ -65,20 +65,20 @@ def _fit_to_labels(classifier: "PageClassifier", sources: Sequence[str], files: 
     from webssl.cli.inputs import reading
     from webssl.model.examples import MOST_UNLABELLED, require_classes
     from webssl.sources.labels import label_folders, read_label_rows
-    from webssl.sources.matching import match_all
 
     rows = read_label_rows(files)
     require_classes([row.label for row in rows], ", ".join(map(str, files)))
+    for file in files:
+        if not any(row.file.startswith(str(file)) for row in rows):
+            say(f"{file}: holds no label yet.")
     sources = list(sources) + label_folders(files, sources)
     if not sources:
         raise WebsslError(f"{files[0]}: labels need their crawl. Name it too: webssl train CRAWL --labels {files[0]}")
-    with reading(sources, classifier.jobs, cached=True) as crawl:
-        labels = match_all(rows, crawl.names())
-        with progress("Learning"):
-            classifier.fit(crawl, labels)
-        others = len(crawl) - len(labels)
+    with reading(sources, classifier.jobs, cached=True) as crawl, progress("Learning"):
+        labelled = len(classifier.fit(crawl, rows).model_.labelled_urls)
+        others = len(crawl) - labelled
     sample = f"a seeded sample of {MOST_UNLABELLED:,} of the " * (others > MOST_UNLABELLED)
-    tell(f"Trained {classifier.algo} on {len(labels):,} labelled pages and {sample}{others:,} unlabelled ones")
+    tell(f"Trained {classifier.algo} on {labelled:,} labelled pages and {sample}{others:,} unlabelled ones")
 
 
 def _fit_to_corpus(classifier: "PageClassifier", name: str) -> None:

@@ -1,6 +1,5 @@
 """Change some rows of a labels file, and leave the rest of it as it is."""
 
-import csv
 import io
 import re
 import warnings
@@ -28,7 +27,7 @@ class Edit(NamedTuple):
 def new_file(path: Path) -> bytes:
     """A table with no labels yet, of the kind that the name's ending says."""
     if path.suffix.lower() != ".xlsx":
-        return _line(HEADER, "\t" if path.suffix.lower() == ".tsv" else ",", "\n").encode()
+        return ("\t" if path.suffix.lower() == ".tsv" else ",").join(HEADER).encode() + b"\n"
 
     import openpyxl
 
@@ -41,6 +40,9 @@ def edited(path: Path, edits: list[Edit]) -> bytes:
     """The file's content with the edits made."""
     try:
         return (_edited_workbook if path.suffix.lower() == ".xlsx" else _edited_text)(path, edits)
+    except UnicodeEncodeError as error:  # its encoding is a guess, so to convert the file could garble it
+        lacking = error.object[error.start : error.end]
+        raise LabelsError(f"{path}: its encoding has no {lacking!r}. Save it as CSV UTF-8, and try again.") from error
     except (UnicodeError, zipfile.BadZipFile) as error:
         raise LabelsError(f"{path}: cannot be rewritten without loss ({error}). {USE_CSV}") from error
 
@@ -50,7 +52,7 @@ def is_blank(table: LabelTable) -> bool:
 
 
 def _edited_text(path: Path, edits: list[Edit]) -> bytes:
-    """Only the lines of the edited rows are written anew, so the others keep their quoting and spacing."""
+    """Only the edited cells are written anew, so the others keep their quoting and spacing."""
     table = edits[0].table
     if table.delimiter is None:
         raise LabelsError(f"{path}: labels cannot be added to this kind of file. {USE_CSV}")
@@ -61,30 +63,26 @@ def _edited_text(path: Path, edits: list[Edit]) -> bytes:
     if lines and not lines[-1].endswith(("\n", "\r")):
         lines[-1] += table.newline
     starts = [line - 1 for line in table.lines] + [len(lines)] * 2
+    width = 0 if table.header is None else len(table.rows[table.header])
     for edit in sorted(edits, key=lambda edit: -edit.row):
-        new = [] if edit.cells is None else [_line(_filled(edit, edit.cells), table.delimiter, table.newline)]
-        lines[starts[edit.row] : starts[edit.row + 1]] = new
-    return _encoded(mark + "".join(lines), encoding)
+        place = slice(starts[edit.row], starts[edit.row + 1])
+        old = "".join(lines[place]) or table.delimiter * (width - 1)
+        lines[place] = [] if edit.cells is None else [_spliced(old, edit.cells, table.delimiter) + table.newline]
+    return (mark + "".join(lines)).encode(encoding)
 
 
-def _filled(edit: Edit, cells: dict[int, str]) -> list[str]:
-    rows, header = edit.table.rows, edit.table.header
-    old = rows[edit.row] if edit.row < len(rows) else [""] * (0 if header is None else len(rows[header]))
-    row = old + [""] * (max(cells, default=0) + 1 - len(old))
-    return [escaped(cells[column]) if column in cells else text for column, text in enumerate(row)]
+def _spliced(line: str, cells: dict[int, str], delimiter: str) -> str:
+    """A row with new text in some cells. The others stay as typed, quotation marks and all."""
+    one_cell = f'((?: *"(?:[^"]|"")*+")?[^{delimiter}]*)[{delimiter}]'
+    as_typed = re.findall(one_cell, line.rstrip("\r\n") + delimiter)
+    as_typed += [""] * (max(cells, default=0) + 1 - len(as_typed))
+    for column, text in cells.items():
+        as_typed[column] = _quoted(escaped(text), delimiter)
+    return delimiter.join(as_typed)
 
 
-def _line(row: list[str], delimiter: str, newline: str) -> str:
-    line = io.StringIO()
-    csv.writer(line, delimiter=delimiter).writerow(row)
-    return line.getvalue().removesuffix("\r\n") + newline
-
-
-def _encoded(text: str, encoding: str) -> bytes:
-    try:
-        return text.encode(encoding)
-    except UnicodeEncodeError:  # a letter that the old encoding lacks; the mark tells spreadsheets of the change
-        return text.encode("utf-8-sig")
+def _quoted(text: str, delimiter: str) -> str:
+    return '"{}"'.format(text.replace('"', '""')) if re.search(f'["\r\n{delimiter}]', text) else text
 
 
 def _edited_workbook(path: Path, edits: list[Edit]) -> bytes:
@@ -98,6 +96,8 @@ def _edited_workbook(path: Path, edits: list[Edit]) -> bytes:
             # A removed row is only emptied: moving the rows under it would break formulas that refer to them.
             for column, text in ({table.url_column: "", table.label_column: ""} if cells is None else cells).items():
                 place = _sheet(book, table).cell(row + 1, column + 1)
+                if place.coordinate in place.parent.merged_cells:
+                    raise LabelsError(f"{table.name}: the cell {place.coordinate} is merged with others. Unmerge it.")
                 place.value, place.data_type = text or None, "s"  # text, even if it starts with "="
     except IllegalCharacterError as error:
         raise LabelsError(f"{path}: a workbook cannot hold the control codes in this URL. {USE_CSV}") from error

@@ -151,8 +151,10 @@ def _has_content(path: Path) -> bool:
 
 
 def _rows(tables: list[LabelTable]) -> Iterator[tuple[LabelTable, int]]:
+    """The rows that can take a label."""
     for table in tables:
-        yield from ((table, row) for row in range(0 if table.header is None else table.header + 1, len(table.rows)))
+        body = range(0 if table.header is None else table.header + 1, len(table.rows))
+        yield from ((table, row) for row in body if not table.overflows(table.rows[row]))
 
 
 def _end(table: LabelTable) -> int:

@@ -80,7 +80,9 @@ def _tests(column: str, words: int) -> Iterator[str]:
 
 
 def _folded(text: str) -> bytes:
-    return _bytes(unicodedata.normalize("NFC", text.casefold()))
+    # Turkish has an i with a dot and one without, in either case. A soft hyphen is not seen.
+    folded = text.casefold().replace("i\u0307", "i").replace("ı", "i").replace("\u00ad", "")
+    return _bytes(unicodedata.normalize("NFC", folded))
 
 
 def _bytes(text: str) -> bytes:

@@ -19,6 +19,7 @@ TAGS = """
 # None of these holds a URL or a style. A page's own styles go because half of them are in files that we lack,
 # and the other half then hide its text.
 ATTRIBUTES = "align alt border colspan dir lang placeholder role rowspan start type valign value"
+SPANS = frozenset(map(str, range(1, 13)))  # a few cells that each span thousands would freeze the browser
 NOT_SHOWN = "script,style,template,title,iframe,noembed,svg,video,audio"
 POLICY = Policy(
     tags=frozenset(TAGS.split()),
@@ -32,6 +33,10 @@ MOST_CHARACTERS = 300_000  # many screens, and still quick to lay out
 def preview(page: Page) -> bytes:
     """The page as an HTML document in UTF-8."""
     document = parse_document(page).remove(NOT_SHOWN)
+    for element in document.select("[colspan],[rowspan]"):
+        for name in ("colspan", "rowspan"):
+            if element.attr(name) not in SPANS:
+                element.attrs.pop(name, None)
     body = sanitize(document, POLICY)
     if len(body) > MOST_CHARACTERS:
         body = _notice("This page is long: only its start is shown.") + body[:MOST_CHARACTERS]

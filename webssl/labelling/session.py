@@ -10,6 +10,7 @@ from webssl.labelling.label_file import LabelFile
 from webssl.labelling.library import Library
 from webssl.model.examples import MOST_CLASSES
 from webssl.sources.labels import class_key
+from webssl.tables import UNPRINTABLE
 
 LONGEST_NAME = 100
 REFILL_AT = 3  # pages left in the queue
@@ -132,7 +133,7 @@ class Session:
     @staticmethod
     def _new_name(typed: str, others: list[str]) -> str:
         name = " ".join(typed.split())
-        if not 0 < len(name) <= LONGEST_NAME or not name.isprintable():
+        if not 0 < len(name) <= LONGEST_NAME or UNPRINTABLE.search(name):
             raise LabelsError(f"A class needs a name of 1 to {LONGEST_NAME} printable characters.")
         if class_key(name) in map(class_key, others):
             raise LabelsError(f"There is a class named {name!r} already. Choose another name.")

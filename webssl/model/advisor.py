@@ -17,7 +17,7 @@ from webssl.model.settings import STRATEGIES, require_choice
 from webssl.model.training import train
 from webssl.parse.opening import Pages, open_pages
 from webssl.records import Prediction
-from webssl.sources.matching import label_rows
+from webssl.sources.matching import LabelRow, label_rows, match_labels
 
 
 class Advice(NamedTuple):
@@ -58,27 +58,30 @@ class Advisor:
 
     def __init__(self, pages: Pages, labelled: Collection[str] = (), seed: int = 0, jobs: int | None = None) -> None:
         with open_pages(pages, jobs) as crawl:
-            self.examples = gather_examples(crawl, dict.fromkeys(labelled, ""), "full", seed)
+            known, _ = match_labels((LabelRow(url, "") for url in labelled), crawl.names())
+            self.examples = gather_examples(crawl, known, "full", seed)
+            studied = set(self.examples.urls)
+            self._names = [(url, path) for url, path in crawl.names() if url in studied]
         self.urls, self.seed = self.examples.urls, seed
 
     def advise(self, labels: Mapping[str, Any], n: int, strategy: str = "auto", skip: Collection[str] = ()) -> Advice:
         """Choose `n` pages that have no label and are not in `skip`."""
         require_choice("strategy", strategy, STRATEGIES)
-        labels = {row.url: row.label for row in label_rows(labels)}
-        if unknown := set(labels).difference(self.urls):
-            raise LabelsError(f"{min(unknown)}: is not among the pages studied. Pass it to Advisor as `labelled`.")
+        labels, unknown = match_labels(label_rows(labels), self._names)
+        if unknown:
+            raise LabelsError(f"{unknown[0].url}: is not among the pages studied. Pass it to Advisor as `labelled`.")
         classes, y = encode(self.urls, labels)
         is_open = (y < 0) & np.array([url not in skip for url in self.urls], dtype=bool)
         shuffled = np.random.default_rng(self.seed).permutation(len(y))
         rows, known = shuffled[is_open[shuffled]], np.flatnonzero(~is_open)
         if len(classes) < 2:
-            ranking = rows if strategy == "random" else queries.by_coverage(self._points, rows, known)
-            return Advice(self._batch(ranking, rows, n), {}, {})
+            return Advice(self._batch(strategy, queries.by_coverage(self._points, rows, known), rows, n), {}, {})
         model = train(self.examples, y, "multiview", "linear", np.full(len(classes), np.nan))
         beliefs = model.final.predict_proba(self.examples.term_matrix)
         ranking = self._ranking(strategy, y, beliefs, rows, known) if len(rows) else rows
         guesses = {guess.url: guess for guess in predictions(self.urls, hedged(beliefs, model.doubt), classes)}
-        return Advice(self._batch(ranking, rows, n), guesses, dict(zip(classes, model.shares.tolist(), strict=True)))
+        shares = dict(zip(classes, model.shares.tolist(), strict=True))
+        return Advice(self._batch(strategy, ranking, rows, n), guesses, shares)
 
     def _ranking(
         self, strategy: str, y: np.ndarray, beliefs: np.ndarray, rows: np.ndarray, known: np.ndarray
@@ -109,8 +112,10 @@ class Advisor:
         ranking = SSLCA(views=space.page_and_links(), random_state=self.seed).fit(X, y).query(len(y))
         return ranking[np.isin(ranking, rows)]
 
-    def _batch(self, ranking: Iterable[int], rows: np.ndarray, n: int) -> list[str]:
-        return [self.urls[row] for row in queries.varied_batch(chain(ranking, rows), self._texts, n)]
+    def _batch(self, strategy: str, ranking: Iterable[int], rows: np.ndarray, n: int) -> list[str]:
+        # A random sample keeps its near-duplicates, or a test set drawn so would not stand for the crawl.
+        chosen = rows[:n] if strategy == "random" else queries.varied_batch(chain(ranking, rows), self._texts, n)
+        return [self.urls[row] for row in chosen]
 
     @cached_property
     def _texts(self) -> Any:

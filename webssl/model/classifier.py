@@ -15,10 +15,10 @@ from webssl.model.model import Model
 from webssl.model.settings import ALGORITHMS, FEATURES, LEARNERS, require_choice
 from webssl.parse.opening import Pages, open_pages, rows_for_pages
 from webssl.records import Prediction
-from webssl.urls import absolute_url
 
 if TYPE_CHECKING:
     from webssl.model.examples import Examples
+    from webssl.sources.matching import Labels
 
 
 class PageClassifier:
@@ -81,15 +81,15 @@ class PageClassifier:
         self._model: Model | None = None
         self._initial: Model | None = None
 
-    def fit(self, pages: Pages, labels: Mapping[str, Any]) -> Self:
+    def fit(self, pages: Pages, labels: "Labels") -> Self:
         """Learn from all the pages. `labels` gives the class of a few of them, by URL."""
         from webssl.model.examples import gather_examples, require_classes
         from webssl.sources.matching import label_rows, match_all
 
         with open_pages(pages, self.jobs) as crawl:
-            labels = match_all(label_rows(labels), crawl.names())
-            require_classes(labels.values())
-            return self.fit_examples(gather_examples(crawl, labels, self.features, self.seed), labels)
+            by_url = match_all(label_rows(labels), crawl.names())
+            require_classes(by_url.values())
+            return self.fit_examples(gather_examples(crawl, by_url, self.features, self.seed), by_url)
 
     def fit_examples(self, examples: "Examples", labels: Mapping[str, Any]) -> Self:
         """The second half of `fit`, for reports that try many labels and algorithms on the same pages."""
@@ -105,7 +105,8 @@ class PageClassifier:
             seed=examples.seed,
             classes=classes,
             shares=trained.shares,
-            labelled_urls=tuple(sorted({*labels, *(absolute_url(name) for name in labels if "://" not in name)})),
+            labelled_urls=tuple(sorted(labels)),
+            labelled_checksums=tuple(examples.checksums[url] for url in sorted(labels)),
             space=trained.space,
             classifier=trained.final,
             doubt=trained.doubt,

@@ -26,11 +26,15 @@ MOST_CLASSES = 200
 class Examples:
     """The pages that training uses, with each view's weighted terms, and the matrices made of those on demand."""
 
-    urls: list[str]
+    checksums: dict[str, int]  # by URL, in the order of the rows
     features: str
     seed: int
     space: FeatureSpace
     terms: list[Cells]
+
+    @cached_property
+    def urls(self) -> list[str]:
+        return list(self.checksums)
 
     @cached_property
     def term_matrix(self) -> Any:
@@ -59,10 +63,9 @@ def gather_examples(crawl: Crawl | CrawlInMemory, labels: Mapping[str, Any], fea
     """Every labelled page, and a seeded sample of the others if they are very many."""
     chosen = set(labels).union(_sample((url for url, _ in crawl.names() if url not in labels), seed))
     batches = list(crawl.map(partial(_count_chosen, chosen, features)))
-    urls = [url for batch_urls, _ in batches for url in batch_urls]
-    return Examples(
-        urls, features, seed, *fit_space(features, (counts for _, counts in batches), encode(urls, labels)[1])
-    )
+    checksums = {url: checksum for by_url, _ in batches for url, checksum in by_url.items()}
+    _, y = encode(checksums, labels)
+    return Examples(checksums, features, seed, *fit_space(features, (counts for _, counts in batches), y))
 
 
 def encode(urls: Iterable[str], labels: Mapping[str, Any]) -> tuple[tuple[Any, ...], np.ndarray]:
@@ -89,6 +92,6 @@ def _sample(urls: Iterable[str], seed: int) -> list[str]:
     return heapq.nsmallest(MOST_UNLABELLED, urls, key=lambda url: hashlib.sha256(b"%d %a" % (seed, url)).digest())
 
 
-def _count_chosen(chosen: set[str], features: str, pages: list[ParsedPage]) -> tuple[list[str], dict[str, Counts]]:
+def _count_chosen(chosen: set[str], features: str, pages: list[ParsedPage]) -> tuple[dict[str, int], dict[str, Counts]]:
     pages = [page for page in pages if page.url in chosen]
-    return [page.url for page in pages], count_views(features, pages)
+    return {page.url: page.checksum() for page in pages}, count_views(features, pages)

@@ -93,6 +93,7 @@ def _try_out(model: Model) -> None:
         and np.isfinite(probabilities).all()
         and (model.algo, model.learner, model.features) in product(ALGORITHMS, LEARNERS, FEATURES)
         and all(isinstance(url, str) for url in model.labelled_urls)
+        and list(map(type, model.labelled_checksums)) == [int] * len(model.labelled_urls)
         and all(isinstance(name, str | int | float) for name in model.classes)
     )
     if not is_sound:

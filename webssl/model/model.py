@@ -20,9 +20,8 @@ class Model:
     ----------
     shares
         Each class's share of the training crawl: as given, as estimated, or else as predicted.
-    labelled_urls
-        The pages whose labels it learnt from, which no evaluation may count. A loose file is there twice: as it was
-        named, and by its whole path.
+    labelled_urls, labelled_checksums
+        The pages whose labels it learnt from, which no evaluation may count.
     doubt
         The probability that is spread evenly over the classes, to allow for wrongly estimated shares.
     """
@@ -34,6 +33,7 @@ class Model:
     classes: tuple[Any, ...]
     shares: np.ndarray
     labelled_urls: tuple[str, ...]
+    labelled_checksums: tuple[int, ...]
     space: FeatureSpace
     classifier: Frozen
     doubt: float

@@ -1,6 +1,6 @@
 """A model's predictions, scored against labels that it has not learnt from."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import chain
@@ -16,7 +16,7 @@ from webssl.parse.opening import Pages, open_pages
 from webssl.records import ParsedPage
 from webssl.report import metrics
 from webssl.sources.labels import class_key
-from webssl.sources.matching import LabelRow, describe_unmatched, label_rows, match_labels
+from webssl.sources.matching import LabelRow, Labels, describe_unmatched, label_rows, match_labels
 from webssl.urls import page_key
 
 LONGEST_TITLE = 100
@@ -125,7 +125,7 @@ class Evaluation:
         return [verdict.truth for verdict in self.verdicts], [verdict.label for verdict in self.verdicts]
 
 
-def evaluate(classifier: PageClassifier, pages: Pages, labels: Mapping[str, Any] | Iterable[LabelRow]) -> Evaluation:
+def evaluate(classifier: PageClassifier, pages: Pages, labels: Labels) -> Evaluation:
     """Score a classifier on the labelled pages, leaving out those whose labels it learnt from.
 
     Parameters
@@ -147,12 +147,12 @@ def evaluate(classifier: PageClassifier, pages: Pages, labels: Mapping[str, Any]
     (270, 30)
     """
     model = classifier.model_
-    rows = _in_the_models_spelling(label_rows(labels) if isinstance(labels, Mapping) else list(labels), model.classes)
+    rows = _in_the_models_spelling(label_rows(labels), model.classes)
     with open_pages(pages, classifier.jobs) as crawl:
         truth, unmatched = match_labels(rows, crawl.names())
         if not truth:
             raise LabelsError(describe_unmatched(unmatched))
-        left_out = _trained_on(model, truth)
+        left_out = list(chain.from_iterable(crawl.map(partial(_trained_on, model, truth))))
         for url in left_out:
             del truth[url]
         if not truth:
@@ -186,11 +186,15 @@ def _origin(rows: list[LabelRow]) -> str:
     return rows[0].file if rows and rows[0].line else "labels"
 
 
-def _trained_on(model: Model, urls: Collection[str]) -> list[str]:
-    """A training page may be here under another name: by its whole path, say, or crawled again over HTTPS."""
-    trained = set(model.labelled_urls)
-    renamed = {page_key(url) for url in trained if url not in urls}
-    return [url for url in urls if url in trained or (renamed and page_key(url) in renamed)]
+def _trained_on(model: Model, truth: Collection[str], pages: list[ParsedPage]) -> list[str]:
+    """A training page may be here under another name: crawled again over HTTPS, say, or moved to another folder."""
+    trained = dict(zip(model.labelled_urls, model.labelled_checksums, strict=True))
+    renamed = {sign for url, checksum in trained.items() if url not in truth for sign in (page_key(url), checksum)}
+    return [
+        page.url
+        for page in pages
+        if page.url in truth and (page.url in trained or renamed & {page_key(page.url), page.checksum()})
+    ]
 
 
 def _verdicts(model: Model, truth: Mapping[str, Any], pages: list[ParsedPage]) -> list[Verdict]:

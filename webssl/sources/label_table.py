@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -13,7 +13,7 @@ from webssl.sources.streams import Damage, as_damage, as_text, read_up_to, unpac
 
 DELIMITERS = ",;\t|"
 URL_NAMES = ("url", "urls", "pageurl", "uri", "link", "address", "path", "file", "filename", "page")
-LABEL_NAMES = ("label", "labels", "class", "category", "type", "tag")
+LABEL_NAMES = ("labels", "class", "category", "type", "tag")
 HEADER_WITHIN = 100  # rows
 URL_LIKE = re.compile(r"\s*<?(\w+://|[^\s/\\]*\.[a-zA-Z]{2,}\b|[^\s/\\]*[/\\]\S|.*\.html?\s*$)")
 END = "\0end"
@@ -30,6 +30,8 @@ class LabelTable:
         Each row's cells as typed, and the line of the file that it starts on.
     header
         The index of the row that names the columns, if one does. Rows above it are a title.
+    rivals
+        Other columns that are named as the labels might be.
     delimiter, encoding, newline
         How a text file was saved. The delimiter is None for any other kind of file.
     """
@@ -40,6 +42,7 @@ class LabelTable:
     header: int | None = None
     url_column: int = 0
     label_column: int = 1
+    rivals: tuple[int, ...] = ()
     delimiter: str | None = None
     encoding: str = "utf-8"
     newline: str = "\n"
@@ -48,6 +51,11 @@ class LabelTable:
         """The line and the cells of each row under the header."""
         start = 0 if self.header is None else self.header + 1
         return zip(self.lines[start:], self.rows[start:], strict=True)
+
+    def overflows(self, row: list[str]) -> bool:
+        """Whether a line has more cells than the header, so that there is no telling which is which."""
+        width = 0 if self.header is None or self.delimiter is None else len(self.rows[self.header])
+        return width > 1 and any(text.strip() for text in row[width:])
 
 
 def read_tables(path: Path) -> list[LabelTable]:
@@ -58,8 +66,8 @@ def read_tables(path: Path) -> list[LabelTable]:
 
         sheets = read_sheets(data, str(path))
         tables = [LabelTable(name, rows, list(range(1, len(rows) + 1))) for name, rows in sheets]
-        return list(filter(None, map(_with_header, tables))) or [_without_header(tables)]
-    return [_text_table(data, str(path))]
+        return [_unambiguous(table) for table in map(_with_header, tables) if table] or [_without_header(tables)]
+    return [_unambiguous(_text_table(data, str(path)))]
 
 
 def cell(row: list[str], column: int) -> str:
@@ -84,15 +92,30 @@ def _text_table(data: bytes, name: str) -> LabelTable:
     text, encoding = as_text(data)
     if "\0" in text.rstrip("\0"):
         raise LabelsError(f"{name}: is not a table of text. Save the labels as CSV or .xlsx.")
-    tables = []
-    for delimiter in DELIMITERS:
-        tables.append(_split(text.rstrip("\0"), name, delimiter))
-        if table := _with_header(tables[-1]):
-            break
-    table = table or _without_header(tables)
-    if table.rows and table.rows[-1] and table.rows[-1][-1].endswith(END):
-        raise LabelsError(f"{name} line {table.lines[-1]}: a quotation mark is never closed. Close it or remove it.")
+    table = _best_reading(_split(text.rstrip("\0"), name, delimiter) for delimiter in DELIMITERS)
+    for line, row in zip(table.lines, table.rows, strict=True):
+        if any(_holds_other_rows(text, len(row), table) for text in row if "\n" in text or END in text):
+            raise LabelsError(f"{name} line {line}: a quotation mark is not closed on its line. Close it or remove it.")
     return replace(table, encoding=encoding, newline="\r\n" if "\r\n" in text else "\n")
+
+
+def _best_reading(by_delimiter: Iterable[LabelTable]) -> LabelTable:
+    """The one whose header comes first: further down, a page's title may look like a header."""
+    readings = []
+    headed: dict[int, LabelTable] = {}  # by the header's line
+    for reading in by_delimiter:
+        readings.append(reading)
+        if (table := _with_header(reading)) and table.header is not None:
+            headed.setdefault(table.lines[table.header], table)
+        if 1 in headed:
+            break
+    return headed[min(headed)] if headed else _without_header(readings)
+
+
+def _holds_other_rows(text: str, width: int, table: LabelTable) -> bool:
+    """Whether a cell of several lines is a stray quotation mark, such as a ditto mark, and the rows that follow it."""
+    rows = [line.split(table.delimiter) for line in text.splitlines()[1:]]
+    return text.endswith(END) or any(len(row) >= width and _is_url(row, table.url_column) for row in rows)
 
 
 def _split(text: str, name: str, delimiter: str) -> LabelTable:
@@ -111,22 +134,24 @@ def _split(text: str, name: str, delimiter: str) -> LabelTable:
 def _with_header(table: LabelTable) -> LabelTable | None:
     for index, row in enumerate(table.rows[:HEADER_WITHIN]):
         names = [re.sub(r"[\W_]+", "", text).lower() for text in row]
-        url, label = _column_named(URL_NAMES, names), _column_named(LABEL_NAMES, names)
-        if url is None or label is None:
-            continue
-        if names.count(names[label]) > 1:
-            _check_twins(table, index, [column for column, name in enumerate(names) if name == names[label]])
-        return replace(table, header=index, url_column=url, label_column=label)
+        url = next((names.index(name) for name in URL_NAMES if name in names), None)
+        if url is not None and (labels := _label_columns(names)):
+            return replace(table, header=index, url_column=url, label_column=labels[0], rivals=tuple(labels[1:]))
     return None
 
 
-def _column_named(wanted: tuple[str, ...], names: list[str]) -> int | None:
-    return next((names.index(name) for name in wanted if name in names), None)
+def _label_columns(names: list[str]) -> list[int]:
+    exact = [column for column, name in enumerate(names) if name == "label"]
+    return exact or [column for column, name in enumerate(names) if name in LABEL_NAMES or name.endswith("label")]
 
 
-def _check_twins(table: LabelTable, header: int, columns: list[int]) -> None:
-    if any(len({cell(row, column) for column in columns}) > 1 for row in table.rows[header + 1 :]):
-        raise LabelsError(f"{table.name} line {table.lines[header]}: two columns are named label. Rename one.")
+def _unambiguous(table: LabelTable) -> LabelTable:
+    columns = (table.label_column, *table.rivals)
+    if table.header is not None and any(len({cell(row, column) for column in columns}) > 1 for _, row in table.body()):
+        names = " and ".join(repr(cell(table.rows[table.header], column)) for column in columns)
+        place = f"{table.name} line {table.lines[table.header]}"
+        raise LabelsError(f"{place}: the columns {names} could each hold the labels. Name just one of them label.")
+    return table
 
 
 def _without_header(readings: list[LabelTable]) -> LabelTable:

@@ -84,14 +84,14 @@ def _table_rows(table: LabelTable) -> Iterator[LabelRow]:
         url, label = cell(cells, table.url_column), cell(cells, table.label_column)
         if not label or (url.lower(), label.lower()) == names:  # files joined end to end repeat their header
             continue
-        if fault := _fault(table, header, cells, url, label):
+        if fault := _fault(table, cells, url, label):
             raise LabelsError(f"{table.name} line {line}: {fault}")
         if table.delimiter:
             url, label = unescaped(url), unescaped(label)
         yield LabelRow(url, label, table.name, line)
 
 
-def _fault(table: LabelTable, header: list[str], cells: list[str], url: str, label: str) -> str | None:
+def _fault(table: LabelTable, cells: list[str], url: str, label: str) -> str | None:
     """What is wrong with a labelled row, and the remedy."""
     if not url:
         return f"the label {label!r} has no URL. Add it, or remove the row."
@@ -99,7 +99,7 @@ def _fault(table: LabelTable, header: list[str], cells: list[str], url: str, lab
         return None
     if "\n" in url or ("\n" in label and table.delimiter in label):
         return "a quotation mark is not closed on its line. Close it or remove it."
-    if len(header) > 1 and any(text.strip() for text in cells[len(header) :]):
+    if table.overflows(cells):
         return f"has more cells than the header. Name every column, and quote a cell that holds {table.delimiter!r}."
     return None
 

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from webssl.errors import LabelsError
+from webssl.tables import CONTROL_CODES
 from webssl.urls import page_key
 
 LINES_NAMED = 5
@@ -29,10 +30,16 @@ class LabelRow(NamedTuple):
         return f"{self.file} line {self.line}" if self.line else self.file or repr(self.url)
 
 
-def label_rows(labels: Mapping[str, Any]) -> list[LabelRow]:
-    """The rows of a Python mapping, without those that are empty: None, "", or the NaN and NA that pandas gives."""
+Labels = Mapping[str, Any] | Iterable[LabelRow]
+
+
+def label_rows(labels: Labels) -> list[LabelRow]:
+    """The rows of a mapping or a Series, without those that are empty: None, "", NaN, NA, or -1 among names."""
+    if not hasattr(labels, "items"):
+        return list(labels)
     plain = ((url, label.item() if hasattr(label, "item") else label) for url, label in labels.items())
-    return [LabelRow(url, label) for url, label in plain if _is_label(label)]
+    rows = [LabelRow(url, label) for url, label in plain if _is_label(label)]
+    return [row for row in rows if row.label != -1] if any(isinstance(row.label, str) for row in rows) else rows
 
 
 def _is_label(value: Any) -> bool:
@@ -53,7 +60,11 @@ def match_labels(
     """The label of each page that a row names, and the rows that name none. `pages` gives each page's URL and path."""
     keyed = [(row, list(row_keys(row))) for row in rows]
     fits = Fits({key for _, keys in keyed for key in keys})
+    unseen = {row.url for row, _ in keyed}
     for url, path in pages:
+        if not unseen:  # each row has the page with its very URL, and none can fit better
+            break
+        unseen.discard(url)
         fits.offer(url, path)
     found = [(fits.page_of(row, keys), row) for row, keys in keyed]
     labels = agreed_labels((url, row) for url, row in found if url is not None)
@@ -133,6 +144,8 @@ def row_keys(row: LabelRow) -> Iterator[Key]:
 def _page_keys(url: str, file: str) -> Iterator[Key]:
     key = _url_key(url)
     yield from ((EXACT, url), (NO_FRAGMENT, url.strip()), (SAME_URL, key), (NO_WWW, key.removeprefix("www.")))
+    if not url.isprintable():
+        yield NO_FRAGMENT, CONTROL_CODES.sub("\ufffd", url).partition("#")[0]  # as our own CSV has it
     if file:
         yield SAME_FILE, file
         parts = file.split("/")

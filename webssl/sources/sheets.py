@@ -1,7 +1,9 @@
 """The cells of a labels file that is not delimited text: a workbook, or webssl's own JSON Lines and Parquet."""
 
 import io
+import re
 import warnings
+from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
@@ -50,7 +52,22 @@ def _check_size(size: int) -> None:
 
 def _sheet_rows(sheet: Any) -> list[list[str]]:
     sheet.reset_dimensions()  # some programs record a wrong size, which would hide rows
-    return [[_shown(cell) for cell in row[:COLUMNS]] for row in islice(sheet.iter_rows(), SHEET_ROWS)]
+    rows = [[_shown(cell) for cell in row[:COLUMNS]] for row in islice(sheet.iter_rows(), SHEET_ROWS)]
+    for column, top, bottom in _merged_downwards(sheet):  # such a cell is shown beside each of its rows
+        for row in rows[top + 1 : bottom + 1] if top < len(rows) and column < len(rows[top]) else []:
+            row += [""] * (column + 1 - len(row))
+            row[column] = rows[top][column]
+    return rows
+
+
+def _merged_downwards(sheet: Any) -> Iterator[tuple[int, int, int]]:
+    from openpyxl.utils import range_boundaries
+
+    with sheet._get_source() as xml:  # openpyxl lists merged cells only if it loads every cell, which has no bound
+        for merged in re.findall(rb'mergeCell ref="(\w+:\w+)"', xml.read()):
+            left, top, _, bottom = range_boundaries(merged.decode())
+            if bottom > top:
+                yield left - 1, top - 1, bottom - 1
 
 
 def _shown(cell: Any) -> str:

@@ -57,7 +57,7 @@ function reconnect() {
 }
 
 function decide(action, fields) {
-  if (state?.page && !pending && isPageVisible()) act(action, { url: state.page.url, ...fields });
+  if (state?.page && !pending && (action === "skip" || isPageVisible())) act(action, { url: state.page.url, ...fields });
 }
 
 function labelAs(place) {
