@@ -3,6 +3,7 @@ import io
 import json
 import multiprocessing
 import os
+import random
 import re
 import signal
 import subprocess
@@ -11,6 +12,7 @@ import time
 from contextlib import contextmanager
 
 import pytest
+from crawls import html, write, zipped
 
 from webssl import SkipLog, read_pages
 from webssl.parse.opening import open_sources
@@ -227,3 +229,30 @@ def test_a_full_disk_is_one_line_and_keeps_the_old_file(webssl, sample_files, ro
     done = webssl("train", "sample", "--algo", "tri", preexec_fn=limit, check=False)
     assert done.returncode == 1 and done.stderr.count("\n") == 1
     assert (sample_files / "model.webssl").read_text() == "old" and len(os.listdir(sample_files)) == 3
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs resource limits")
+def test_a_full_disk_is_not_taken_for_a_damaged_archive(webssl, tmp_path):
+    import resource
+
+    inner = zipped({"b.html": html("B"), "film.mp4": random.Random(0).randbytes(10**6)})
+    write(tmp_path, {"outer.zip": zipped({"a.html": html("A"), "inner.zip": inner})})
+    limit = lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (500_000, 500_000))  # noqa: E731
+    done = webssl("suggest", "outer.zip", preexec_fn=limit, check=False)
+    assert done.returncode == 1 and "free space" in done.stderr
+    assert sorted(row["title"] for row in rows(webssl("suggest", "outer.zip").stdout)) == ["A", "B"]
+
+
+def test_the_cache_follows_a_crawlers_log_beside_the_folder(webssl, tmp_path):
+    write(tmp_path, {"www.a.example/page1a2b.html": html("A")})
+    for url in ("http://www.a.example/page?id=1", "http://www.a.example/page?id=22"):
+        line = "\t".join(["", "", "", "200", "", "", "", url, "www.a.example/page1a2b.html", ""])
+        write(tmp_path, {"hts-cache/new.txt": line.encode()})
+        assert [row["url"] for row in rows(webssl("suggest", "www.a.example").stdout)] == [url]
+
+
+@pytest.mark.parametrize("content", [None, b"PK not a model"])
+def test_a_bad_model_is_refused_before_the_crawl_is_read(tmp_path, content):
+    write(tmp_path, {"model.webssl": content} if content else {})
+    with started(tmp_path, "predict", "model.webssl", "-", stdin=subprocess.PIPE) as process:  # a pipe that never ends
+        assert process.wait(60) == 1 and b"model.webssl" in process.stderr.read()

@@ -27,6 +27,7 @@ SAVED = {
     "blank lines": ("\n" + "\n \n".join(LINES)).encode(),
     "Scrapy's array": ("[\n" + ",\n".join(LINES) + "\n]").encode(),
     "array on one line": json.dumps(RECORDS).encode(),
+    "joined with no newline": "".join(LINES).encode(),
     "indented array": json.dumps([one | {"more": {"a": [{}]}} for one in RECORDS], indent=2).encode("utf-16"),
     "indented objects": "\n".join(json.dumps(one, indent="\t") for one in RECORDS).encode(),
     "capital keys": CLEAN.replace('"url"', '"URL"').encode(),
@@ -47,6 +48,11 @@ def test_bad_lines_are_named_and_the_rest_are_read(tmp_path):
     pages, log = read_bytes(tmp_path, "\n".join([*bad, *LINES]).encode(), "a.jsonl")
     assert pages == PAGES
     assert sorted(name[-1] for names in log.examples.values() for name in names) == ["1", "2", "3", "4"]
+
+
+def test_an_array_that_is_cut_off_gives_the_pages_before_the_cut(tmp_path):
+    pages, log = read_bytes(tmp_path, json.dumps(RECORDS).encode()[:-9])
+    assert pages == PAGES[:2] and len(log.losses()) == 1
 
 
 def test_half_an_emoji_costs_one_character(tmp_path):

@@ -1,4 +1,6 @@
 import re
+import signal
+import threading
 
 import pytest
 from bs4 import BeautifulSoup
@@ -31,6 +33,10 @@ def anchors_of(target, html, source=f"{SITE}/dir/from.html", redirects=()):
         ("<b>T</b>ime<a href=x>ta</a><!-- a comment -->ble", "Timetable"),
         ("a <script>b</script><style>c</style><template>d</template><!-- e --> f", "a f"),
         ("<nav>Menu</nav>Body<footer>Small print</footer>", "Body"),
+        ("<frameset><frame><noframes><body>See <b>t</b>his<script>x</script></body></noframes>", "See this"),
+        ("<noframes>a<noframes><p>b</noframes>c", "a c"),
+        ('<?xml version="1.0"?><html><script src="a.js"/><title/><p>XHTML</p>', "XHTML"),
+        (b'\xef\xbb\xbf<?xml version="1.0"?><html><script src="a.js" /><p>XHTML</p>', "XHTML"),
         ("before \0 after", "before after"),
         pytest.param(f"<script>{'x' * 11_000_000}</script>after", "after", id="huge script"),
         pytest.param("<div>" * 300 + "deep" + "</div>" * 300 + "after", "deep after", id="300 deep"),
@@ -137,9 +143,21 @@ def test_text_agrees_with_beautiful_soup_on_real_pages(data, name, step):
     differing = []
     for page in load_corpus(name).pages[::step]:
         soup = BeautifulSoup(page.html, "html5lib", from_encoding=parse_document(page).encoding)
+        for element in soup("noframes"):  # html5lib leaves its markup as text
+            element.replace_with(BeautifulSoup(element.decode_contents(formatter=None), "html5lib"))
         for element in soup(["script", "style", "template", "title", "iframe", "noembed"]):
             element.extract()
         ours = parse_page(page, keep_navigation=True)[0].text
         if re.sub(r"\s", "", ours) != re.sub(r"\s", "", soup.get_text()):
             differing.append(page.url)
     assert differing == []
+
+
+@pytest.mark.skipif(not hasattr(signal, "pthread_kill"), reason="needs POSIX signals")
+@pytest.mark.timeout(30, method="thread")
+def test_a_long_link_join_hears_an_interrupt(monkeypatch):
+    endless = "WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT count(*) FROM n"
+    monkeypatch.setattr("webssl.parse.links.JOIN", endless)
+    with pytest.raises(KeyboardInterrupt):
+        threading.Timer(0.5, signal.pthread_kill, [threading.main_thread().ident, signal.SIGINT]).start()
+        parsed("<p>A page")

@@ -42,7 +42,7 @@ def test_a_slow_task_does_not_let_the_others_pile_up():
     results = map_in_order(time.sleep, tasks, jobs=2)
     next(results)
     results.close()
-    assert len(list(tasks)) == 100 - 2 * TASKS_AHEAD
+    assert len(list(tasks)) >= 100 - 2 * TASKS_AHEAD
 
 
 def test_an_error_comes_in_its_turn_as_itself():

@@ -19,6 +19,7 @@ from webssl.errors import WebsslError
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 Pipe: TypeAlias = Any
+Advance = Callable[[int], object]  # moves a progress bar on by so many steps
 
 # A forked worker starts at once, and needs no `if __name__ == "__main__"` in the user's script.
 CAN_FORK = sys.platform == "linux"
@@ -125,16 +126,37 @@ def _workers(function: Callable[[Any], Any], jobs: int) -> Iterator[list[Pipe]]:
             ours, theirs = context.Pipe()
             pipes.append(afterwards.enter_context(ours))
             process = context.Process(target=_serve, args=(function, theirs), daemon=True)
-            with theirs:  # from here on only the worker holds this end, so its death ends our wait
+            with _interrupts_held_back(), theirs:  # then only the worker holds this end, so its death ends our wait
                 process.start()
-            at_the_end.callback(process.kill)
-            afterwards.callback(process.join)
+                at_the_end.callback(process.kill)
+                afterwards.callback(_reap, process)
         yield pipes
+
+
+def _reap(process: Any) -> None:
+    process.join()
+    process.close()  # left to the garbage collector, this would swallow a Ctrl-C that came meanwhile
+
+
+@contextmanager
+def _interrupts_held_back() -> Iterator[None]:
+    """A forked worker starts with its parent's handlers, and must not run them."""
+    try:
+        _mask_interrupts(True)
+        yield
+    finally:
+        _mask_interrupts(False)
+
+
+def _mask_interrupts(masked: bool) -> None:
+    if CAN_FORK:
+        signal.pthread_sigmask(signal.SIG_BLOCK if masked else signal.SIG_UNBLOCK, [signal.SIGINT, signal.SIGTERM])
 
 
 def _serve(function: Callable[[Any], Any], pipe: Pipe) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    _mask_interrupts(False)
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     with suppress(EOFError, OSError):  # the parent has gone
         while True:

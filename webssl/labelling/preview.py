@@ -7,7 +7,7 @@ from pathlib import Path
 
 from turbohtml.clean import OnDisallowed, Policy, sanitize
 
-from webssl.parse.html import parse_document
+from webssl.parse.html import parse_document, without_frames
 from webssl.records import Page
 
 TAGS = """
@@ -32,7 +32,7 @@ MOST_CHARACTERS = 300_000  # many screens, and still quick to lay out
 
 def preview(page: Page) -> bytes:
     """The page as an HTML document in UTF-8."""
-    document = parse_document(page).remove(NOT_SHOWN)
+    document = without_frames(parse_document(page)).remove(NOT_SHOWN)
     for element in document.select("[colspan],[rowspan]"):
         for name in ("colspan", "rowspan"):
             if element.attr(name) not in SPANS:

@@ -17,12 +17,13 @@ from webssl.model.cluster_client import Cluster, Future
 from webssl.model.cluster_pieces import Piece, context_batches, cut_into_pieces, piece_batches, seeing
 from webssl.model.cluster_post import Parcel, deliver, pack, parcel, rows_in, unpack
 from webssl.parse.batch import batch_ids, parse_batch, unpack_pages
-from webssl.parse.crawl import Advance, Result
+from webssl.parse.crawl import Result
 from webssl.parse.links import Entry, LinkIndex
 from webssl.records import ParsedPage, SkipLog
 from webssl.sources.items import Redirect
 from webssl.sources.read import REPEATED, is_corpus
 from webssl.urls import page_key
+from webssl.workers import Advance
 
 BATCHES_A_PIECE = 2**20
 PIECES_AHEAD = 2  # for each thread: enough to keep it busy, few enough that results do not pile up

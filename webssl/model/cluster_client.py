@@ -99,7 +99,8 @@ def _client(address: str) -> Any:
 
     if address.startswith(("tls:", "wss:")) and not Security().get_tls_config_for_role("client")["cert"]:
         raise WebsslError(f"{address}: needs certificates. Name them in Dask's settings, under distributed.comm.tls.")
-    logging.getLogger("distributed").setLevel(logging.CRITICAL + 1)  # it logs with tracebacks what it also raises
+    for name in ("distributed", "distributed.client"):
+        logging.getLogger(name).setLevel(logging.CRITICAL + 1)  # it logs with tracebacks what it also raises
     try:
         return Client(address, timeout=SECONDS_TO_CONNECT, set_as_default=False)
     except OSError as error:

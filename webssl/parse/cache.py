@@ -13,11 +13,12 @@ from pathlib import Path
 import turbohtml
 
 import webssl
-from webssl.parse.crawl import Advance, Crawl
+from webssl.parse.crawl import Crawl
 from webssl.parse.opening import open_sources
 from webssl.records import SkipLog
 from webssl.sources.cache import cache_folder
 from webssl.sources.read import Source, check_sources, source_files
+from webssl.workers import Advance
 
 CRAWLS_KEPT = 3
 SECONDS_IN_USE = 3600  # a crawl opened more lately than this may still be open in another process

@@ -12,10 +12,9 @@ from webssl.parse.links import LinkIndex
 from webssl.records import Page, ParsedPage, SkipLog
 from webssl.sources.batches import BATCH_PAGES, Batch, page_batches
 from webssl.sources.read import REPEATED
-from webssl.workers import map_in_order
+from webssl.workers import Advance, map_in_order
 
 Result = TypeVar("Result")
-Advance = Callable[[int], object]
 
 
 class Crawl:

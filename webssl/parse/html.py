@@ -16,11 +16,12 @@ INLINE = frozenset(
     "abbr acronym b bdi bdo big blink cite code data del dfn em font i ins kbd mark nobr q s samp small span "
     "strike strong sub sup time tt u var wbr".split()
 )
-NOT_TEXT = frozenset(["script", "style", "template", "title", "iframe", "noembed"])
+NOT_TEXT = frozenset(["script", "style", "template", "title", "iframe", "noembed", "noframes"])
 NAVIGATION = frozenset(["nav", "footer"])
 HEADINGS = ("h1", "h2", "h3")
 LONGEST_ANCHOR = 2000
 SCHEMA_TYPE = re.compile(r'"@type"\s*:\s*\[?\s*"([^"]{1,80})"')
+SELF_CLOSED = r"<(script|style|title|iframe|textarea)\b([^<>]*)/>"
 NAMING_ATTRIBUTES = (XPath("//@itemtype"), XPath("//@id"), XPath("//@class"))
 
 Links = dict[str, list[str]]  # the key of a link's target, to the text of each link that leads there
@@ -29,8 +30,10 @@ Links = dict[str, list[str]]  # the key of a link's target, to the text of each 
 def parse_page(page: Page, keep_navigation: bool = False) -> tuple[ParsedPage, Links]:
     """Read a page as a browser would. Each step takes what it needs and leaves a simpler tree for the next."""
     document = parse_document(page)
+    tags = _tags(document)
+    if "noframes" in tags:
+        tags |= _tags(without_frames(document))
     strip_comments_node(document)
-    tags = {element.tag for element in document.iter_elements()}
     title, markup = _title(document, tags), _markup(document, tags)
     _remove(document, tags & NOT_TEXT)
     _run_together(document, tags & INLINE)
@@ -45,15 +48,35 @@ def parse_page(page: Page, keep_navigation: bool = False) -> tuple[ParsedPage, L
 
 
 def parse_document(page: Page) -> Document:
+    html = _with_end_tags(page.html)
+
     def parse(charset: str | None) -> Document:
         return turbohtml.parse(
-            page.html, encoding=charset, detect_encoding=True, positions=False, allow_declarative_shadow_roots=False
+            html, encoding=charset, detect_encoding=True, positions=False, allow_declarative_shadow_roots=False
         )
 
     try:
         return parse(page.charset)
     except LookupError:  # a charset that does not exist counts as none
         return parse(None)
+
+
+def without_frames(document: Document) -> Document:
+    """Parse what a page offers in place of its frames. Often that is all it says, and the parser leaves it as text."""
+    for element in document.select("noframes"):
+        element.replace_with(turbohtml.parse_fragment(element.text, positions=False))
+    return document
+
+
+def _with_end_tags(html: str | bytes) -> str | bytes:
+    """XHTML may write <script/>. Read as HTML, that would make all the rest a script."""
+    if isinstance(html, str):
+        return re.sub(SELF_CLOSED, r"<\1\2></\1>", html) if "<?xml" in html[:10] else html
+    return re.sub(SELF_CLOSED.encode(), rb"<\1\2></\1>", html) if b"<?xml" in html[:10] else html
+
+
+def _tags(document: Document) -> set[str]:
+    return {element.tag for element in document.iter_elements()}
 
 
 def _title(document: Document, tags: set[str]) -> str:

@@ -85,7 +85,14 @@ class LinkIndex:
         self._database.executemany("INSERT OR IGNORE INTO redirects (origin, target) VALUES (?, ?)", keys)
 
     def join(self) -> None:
-        self._database.executescript(JOIN)
+        # Python hears Ctrl-C only while it runs, so SQLite is to call it now and then.
+        self._database.set_progress_handler(lambda: None, 5_000_000)
+        try:
+            self._database.executescript(JOIN)
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode == sqlite3.SQLITE_INTERRUPT:
+                raise KeyboardInterrupt from None
+            raise
 
     def names(self) -> Iterator[tuple[str, str | None]]:
         """Each page's URL and path, in input order."""

@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from webssl.errors import SourceError
-from webssl.parse.crawl import Advance, Crawl, CrawlInMemory
+from webssl.parse.crawl import Crawl, CrawlInMemory
 from webssl.records import Page, ParsedPage, SkipLog
 from webssl.sources.batches import page_batches, source_batches
 from webssl.sources.read import Source, check_sources, context_pages
-from webssl.workers import head_start
+from webssl.workers import Advance, head_start
 
 Pages: TypeAlias = Iterable[Page] | Iterable[ParsedPage]
 

@@ -12,8 +12,9 @@ from matplotlib.figure import Figure
 
 from webssl.report.benchmark_trials import BATCH, BUDGET, Score, run_trial
 from webssl.report.document import COLOURS, Document
-from webssl.report.parallel import Advance, run_jobs
+from webssl.report.parallel import run_jobs
 from webssl.report.protocol import load_task
+from webssl.workers import Advance
 
 PROTOCOL = (
     "Each split holds out a quarter of the pages. Of the rest, 3 course and 9 other pages keep their label on "

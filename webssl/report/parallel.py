@@ -6,11 +6,10 @@ from typing import TypeVar
 
 from threadpoolctl import threadpool_limits
 
-from webssl.workers import all_cores, map_in_order
+from webssl.workers import Advance, all_cores, map_in_order
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
-Advance = Callable[[int], None]
 
 
 def run_jobs(

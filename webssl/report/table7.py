@@ -10,12 +10,13 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from webssl.report.document import COLOURS, Bold, Document
-from webssl.report.parallel import Advance, run_jobs
+from webssl.report.parallel import run_jobs
 from webssl.report.protocol import load_task
 from webssl.report.table7_claims import add_claims
 from webssl.report.table7_scores import Runs, Summary, csv_rows, shown
 from webssl.report.table7_trials import DEFAULT, HYPOTHESIS, SELECTIONS, Line, rows_of, run_trial
 from webssl.report.uci_scores import ALGORITHMS, LEARNERS
+from webssl.workers import Advance
 
 
 def run(folder: Path, runs: int = 5, seed: int = 0, jobs: int | None = None, advance: Advance | None = None) -> Path:

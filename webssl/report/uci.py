@@ -8,13 +8,14 @@ from typing import TypeVar
 
 from webssl.errors import WebsslError
 from webssl.report.document import Document, make_folder
-from webssl.report.parallel import Advance, run_jobs
+from webssl.report.parallel import run_jobs
 from webssl.report.uci_claims import add_claims
 from webssl.report.uci_figures import add_figures
 from webssl.report.uci_scores import DATASETS, LEARNERS, TABLES, Results
 from webssl.report.uci_tables import add_summary, add_tables, csv_rows
 from webssl.report.uci_trials import Trial, resume_trial
 from webssl.sources.uci import read_uci
+from webssl.workers import Advance
 
 Choice = TypeVar("Choice")
 

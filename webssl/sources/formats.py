@@ -32,7 +32,7 @@ FRAGMENT_TAG = re.compile(
     rb"|main|article|section|header|nav)[\s>/]",
     re.I,
 )
-XML_ROOTS = (b"svg", b"rss", b"feed", b"rdf:rdf", b"urlset", b"opml", b"xsl:stylesheet")
+XML_ROOTS = (b"svg", b"rss", b"feed", b"rdf:rdf", b"urlset", b"opml", b"xsl:stylesheet", b"items")
 FIRST_TAG = re.compile(rb"<([a-z][\w:.-]*)", re.I)
 
 

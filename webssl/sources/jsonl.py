@@ -1,6 +1,7 @@
 """JSON Lines: one `{"url": ..., "html": ..., "anchors": [...]}` a line."""
 
 import io
+import re
 from collections.abc import Iterable, Iterator
 from typing import IO, Any
 
@@ -15,6 +16,7 @@ from webssl.sources.streams import BLOCK_BYTES, as_text
 NOT_JSON = "lines that are not one whole JSON object"
 NO_PAGE = 'lines without text under "url" and "html"'
 BAD_ANCHORS = 'lines whose "anchors" is not a list of strings'
+RECORD_START = re.compile(r"[^][, \t\x1a\ufeff]")
 
 
 def read_jsonl(head: bytes, stream: IO[bytes], name: str, log: SkipLog) -> Iterator[Page]:
@@ -70,19 +72,23 @@ def _records(line: bytes) -> list[Any]:
     try:
         record = orjson.loads(line)
     except orjson.JSONDecodeError:
-        return [_lenient_record(part) for part in line.splitlines() if part.strip(b"[], \t\x1a\xef\xbb\xbf")]
+        return [record for part in line.splitlines() for record in _lenient_records(as_text(part)[0])]
     return record if isinstance(record, list) else [record]
 
 
-def _lenient_record(line: bytes) -> Any:
-    """What orjson refuses and tools still write: a byte order mark, half an emoji, NaN, a line of a JSON array."""
+def _lenient_records(line: str) -> Iterator[Any]:
+    """What orjson refuses and tools still write: a byte order mark, half an emoji, NaN, a part of a JSON array."""
     import json
 
+    decoder, place = json.JSONDecoder(strict=False), 0
     try:
-        record = json.loads(as_text(line)[0].strip("[], \t"), strict=False)
-        return json.loads(json.dumps(record, ensure_ascii=False).encode(errors="replace"))
+        while start := RECORD_START.search(line, place):
+            record, place = decoder.raw_decode(line, start.start())
+            yield json.loads(json.dumps(record, ensure_ascii=False).encode(errors="replace"))
+            if not isinstance(record, dict):
+                return
     except (ValueError, RecursionError):
-        return None
+        yield None
 
 
 def _page(record: Any) -> Page | str:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from webssl.errors import SourceError
 from webssl.records import Page, SkipLog
+from webssl.sources import httrack
 from webssl.sources.corpora import corpus_files, corpus_names, load_corpus
 from webssl.sources.folder import Entry, folder_files
 from webssl.sources.formats import UTF16_MARKS, Format, format_of, is_indented_json
@@ -88,7 +89,8 @@ def source_files(source: Source) -> list[Path] | None:
     if is_corpus(name):
         return corpus_files(name)
     if os.path.isdir(name):
-        return folder_files(name)
+        beside = Path(name, os.pardir, httrack.LOG)  # which may name its pages
+        return folder_files(name) + [beside] * os.path.isfile(beside)
     return [Path(name)] if os.path.isfile(name) else None
 
 

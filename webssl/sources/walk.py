@@ -20,6 +20,7 @@ from webssl.sources.tree import Tree
 from webssl.sources.warc import read_warc
 
 UNKNOWN = "files that are not HTML, WARC, ARC, WACZ, JSON Lines, zip or tar"
+PASSED_OVER = "archives and JSON files that were taken for downloads; if one is a crawl, name it as a source"
 ARCHIVE_NAME = re.compile(r"\.(zip|wacz|g?tar|tgz|tar\.\w+)$", re.I)
 WGET_BACKUP = ".orig"
 
@@ -47,7 +48,8 @@ def _read_content(
 ) -> Iterator[Item]:
     kind = format_of(head, name)
     if tree and not _is_crawl(kind, head, entry, tree):
-        log.skip(NOT_HTML)
+        may_be_crawl = ARCHIVE_NAME.search(entry.name) or (kind is Format.JSONL and b'"html"' in head)
+        log.skip(PASSED_OVER if may_be_crawl else NOT_HTML)
     elif kind is Format.HTML:
         if found := read_html(stream, name, log):
             yield from tree.named(entry, *found, log) if tree else [Page(name, found[0], charset=found[1])]
@@ -118,7 +120,7 @@ def _on_disk(entry: Entry, stream: IO[bytes]) -> Iterator[str]:
 
 
 def _copy(stream: IO[bytes], path: str) -> None:
-    with as_damage(), open(path, "wb") as copy:
+    with open(path, "wb") as copy:
         while block := stream.read(BLOCK_BYTES):
             copy.write(block)
             if copy.tell() > limits.INNER_ARCHIVE_BYTES:
