@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from webssl.errors import SourceError
 from webssl.features.space import FeatureSpace
@@ -21,6 +22,7 @@ class Trained(NamedTuple):
     doubt: float = 0.0
 
 
+@threadpool_limits.wrap(1)  # on matrices this small, more BLAS threads only wait for each other
 def train(examples: Examples, y: np.ndarray, algo: str, learner: str, known_shares: np.ndarray) -> Trained:
     if not examples.term_matrix.shape[1]:
         raise SourceError("The pages have no words to learn from. `webssl pages` shows what was read.")

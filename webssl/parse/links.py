@@ -13,6 +13,7 @@ from webssl.parse.html import Links
 MOST_ANCHORS = 5000  # a page in a site's menu is linked from every other page, always in the same words
 
 TABLES = """
+PRAGMA page_size = 16384; -- a row of links should fit in one
 CREATE TABLE pages (id INTEGER PRIMARY KEY, url BLOB UNIQUE, path BLOB, key TEXT, wants_anchors INTEGER);
 CREATE TABLE links (source INTEGER PRIMARY KEY, texts_by_target TEXT);
 CREATE TABLE redirects (target TEXT, origin TEXT, PRIMARY KEY (target, origin)) WITHOUT ROWID;
