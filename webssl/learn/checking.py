@@ -12,7 +12,7 @@ FOLDS = 5
 FALLBACKS = (0.0, 0.15, 0.3, 0.5, 0.75, 1.0)
 FALLBACK_COST = 6.0  # the log-likelihood by which the labels alone must win to replace the teaching
 SHARPNESSES = np.geomspace(0.4, 8, 21).tolist()
-DOUBT_AN_ERROR = 0.3
+DOUBT_A_DISCORD = 0.75
 PLENTY = 10  # labels a class, past which the sharpness alone can be trusted more and more
 USUAL_SHARPNESS = 2.5
 SHARPNESS_DOUBT = 0.25  # the deviation of its logarithm
@@ -70,20 +70,21 @@ def judge(crawl: Trial, held_out: Trial, y: np.ndarray, taught_shares: np.ndarra
     """The blend and the sharpness that make the held-out labels `y` most probable, within reason."""
     # Teaching that drifted also estimated the shares of the wrong classes, so the plain model needs its own.
     evidence = Evidence(crawl.plain, held_out.plain, np.eye(len(known))[y])
-    shares = Trial(taught_shares, estimate_shares(evidence, known, use_gaps=True))
+    shares = Trial(taught_shares, estimate_shares(evidence, known, use_gaps=True).shares)
 
-    def beliefs(fallback: float, sharpness: float) -> np.ndarray:
+    def beliefs(pages: Trial, fallback: float, sharpness: float = USUAL_SHARPNESS) -> np.ndarray:
         offsets = matching_offsets(sharpness * crawl.blend(fallback), shares.blend(fallback))
-        return softmax(sharpness * held_out.blend(fallback) + offsets)
+        return softmax(sharpness * pages.blend(fallback) + offsets)
 
     def plausibility(choice: tuple[float, float]) -> float:
         fallback, sharpness = choice
-        fit = np.log(beliefs(fallback, sharpness)[np.arange(len(y)), y] + 1e-4).sum()
+        fit = np.log(beliefs(held_out, fallback, sharpness)[np.arange(len(y)), y] + 1e-4).sum()
         return fit - (np.log(sharpness / USUAL_SHARPNESS) / SHARPNESS_DOUBT) ** 2 / 2 - FALLBACK_COST * fallback
 
     fallback, sharpness = max(product(FALLBACKS, SHARPNESSES), key=plausibility)
-    error = min(np.mean(beliefs(either, USUAL_SHARPNESS).argmax(axis=1) != y) for either in (0, 1))
-    doubt = _doubt(float(error), len(y), known)
+    error = min(np.mean(beliefs(held_out, either).argmax(axis=1) != y) for either in (0, 1))
+    discord = np.mean(beliefs(crawl, 0).argmax(axis=1) != beliefs(crawl, 1).argmax(axis=1))
+    doubt = _doubt(float(error), float(discord), len(y), known)
     return Verdict(fallback, sharpness, shares.blend(fallback), doubt, _stretch(crawl, len(y)))
 
 
@@ -93,13 +94,14 @@ def _stretch(crawl: Trial, n_labels: int) -> float:
     return float(np.clip(spread(crawl.plain), 0.2, 1) ** -labelled_share) if labelled_share > 0.25 else 1.0
 
 
-def _doubt(error: float, n_labels: int, known: np.ndarray) -> float:
+def _doubt(error: float, discord: float, n_labels: int, known: np.ndarray) -> float:
     """Two kinds of error are confident, so that no sharpness allows for them.
 
-    Wrong shares make some, the more so as the classes blend. And views that agree with each other on something other
-    than the user's classes make many: the held-out error is then near that of guessing.
+    Wrong shares make some, the more so as the classes blend: that shows in the held-out error, and in the `discord`
+    of the two models over the crawl. And views that agree with each other on something other than the user's classes
+    make many: the held-out error is then near that of guessing.
     """
     n_classes = len(known)
-    of_shares = DOUBT_AN_ERROR * error if np.isnan(known).any() else 0.0
+    of_shares = DOUBT_A_DISCORD * discord * error**0.5 if np.isnan(known).any() else 0.0
     of_drift = min(error / (1 - 1 / n_classes), 0.95) ** 3
     return max(of_shares, of_drift) * min(1, PLENTY * n_classes / n_labels)

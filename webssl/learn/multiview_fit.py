@@ -1,4 +1,4 @@
-"""`multiview` from start to end: topics, teaching, a check on held-out labels, and one linear classifier.
+"""`multiview` from start to end: topics, teaching, polishing, a check on held-out labels, and one linear classifier.
 
 It is kept apart from its estimator, so that training the default model need not import scikit-learn.
 """
@@ -12,8 +12,9 @@ from scipy.sparse.linalg import lsqr
 
 from webssl.learn.checking import FOLDS, Trial, Verdict, assign_folds, judge, unchecked
 from webssl.learn.frozen import Linear, Matrix
+from webssl.learn.polishing import polished
 from webssl.learn.shares import matching_offsets, spread, standardised
-from webssl.learn.teaching import ROUNDS, Lesson, teach
+from webssl.learn.teaching import ROUNDS, Lesson, teach, teach_from_two_starts
 from webssl.topics import find_topics
 
 TOPICS_A_VIEW = 80
@@ -31,7 +32,7 @@ class View(NamedTuple):
 
 
 class MultiViewFit(NamedTuple):
-    """A classifier for each round, and the final one, which is the last round's once it has been checked."""
+    """A classifier for each round, and the final one, which is the last round's once it is polished and checked."""
 
     rounds: list[Linear]
     final: Linear
@@ -58,10 +59,14 @@ def fit_multiview(
 ) -> MultiViewFit:
     """Learn from class codes `y`, with -1 for none. `known_shares` has NaN for each share that is to be estimated."""
     views = views or [View(np.arange(0), np.zeros((0, 1), np.float32), np.zeros((len(y), 1), np.float32))]
-    lessons = teach([view.topics for view in views], [view.vote for view in views], y, known_shares, rounds)
+    lessons = teach_from_two_starts(
+        [view.topics for view in views], [view.vote for view in views], y, known_shares, rounds
+    )
     verdict = _cross_validate(X, views, y, lessons[-1].shares, known_shares, rounds, seed)
     taught, plain = [_on_columns(lesson, views, X.shape[1]) for lesson in lessons], _plain_weights(X, y)
-    final = (1 - verdict.fallback) * taught[-1] + verdict.fallback * plain / spread(X @ plain)
+    has_lost_columns = any(view.topics.shape[1] < len(view.columns) for view in views)
+    best = polished(X, taught[-1], y, lessons[-1].shares) if rounds and has_lost_columns else taught[-1]
+    final = (1 - verdict.fallback) * best + verdict.fallback * plain / spread(X @ plain)
     each_round = [
         _classifier(X, verdict.sharpness * each, lesson.shares) for each, lesson in zip(taught, lessons, strict=True)
     ]

@@ -57,7 +57,14 @@ class Evidence(NamedTuple):
     truth: np.ndarray
 
 
-def estimate_shares(evidence: Evidence, known: np.ndarray, *, use_gaps: bool) -> np.ndarray:
+class Estimate(NamedTuple):
+    """Class shares, and how implausible even they are, as a negative log-likelihood."""
+
+    shares: np.ndarray
+    loss: float = 0.0
+
+
+def estimate_shares(evidence: Evidence, known: np.ndarray, *, use_gaps: bool) -> Estimate:
     """The shares that go with the most plausible class offsets. Three things speak for an offset.
 
     Labels. A page labelled c is a draw from class c, so its likelihood is P(c | page) / share(c). A class grows until
@@ -72,9 +79,10 @@ def estimate_shares(evidence: Evidence, known: np.ndarray, *, use_gaps: bool) ->
     evidence = evidence._replace(scores=thinned(evidence.scores).astype(float))
     start, bounds = np.zeros(len(known) + 1), [(-30, 30)] * len(known) + [(-3, 3)]
     settings = {"jac": True, "bounds": bounds, "options": {"maxiter": 25}}
-    *offsets, surprise = minimize(loss_and_gradient, start, (evidence, known, use_gaps), **settings).x
+    best = minimize(loss_and_gradient, start, (evidence, known, use_gaps), **settings)
+    *offsets, surprise = best.x
     shares = softmax(USUAL_SHARPNESS * np.exp(surprise) * evidence.scores + offsets).mean(axis=0) + 1e-6
-    return shares / shares.sum()
+    return Estimate(shares / shares.sum(), best.fun)
 
 
 def loss_and_gradient(
