@@ -6,7 +6,7 @@ from sklearn.linear_model import Ridge
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from webssl import MultiViewClassifier, PageClassifier, WebsslError, load_task, split_task
-from webssl.learn import shares, teaching
+from webssl.learn import polishing, shares, teaching
 from webssl.report.metrics import calibration_error
 from webssl.report.protocol import error_rate
 
@@ -88,6 +88,14 @@ def test_ridge_and_its_left_out_scores_match_scikit_learn():
     assert opinion.left_out[0] == pytest.approx(oracle.fit(view[1:], targets[1:] - 0.5).predict(view)[0], abs=1e-5)
 
 
+def test_polishing_solves_a_ridge_regression(monkeypatch):
+    monkeypatch.setattr(polishing, "STEPS_A_ROUND", 100)
+    X, truth, _ = documents((0.5, 0.3, 0.2), n=60)
+    found = polishing.polished(X, np.zeros((120, 3), np.float32), truth, np.full(3, 1 / 3))
+    oracle = Ridge(alpha=polishing.PENALTY * X.sum(axis=1).mean()).fit(X, np.eye(3)[truth]).coef_.T
+    assert found / shares.spread(X @ found) == pytest.approx(oracle / shares.spread(X @ oracle), abs=1e-3)
+
+
 def test_the_gradient_of_the_share_estimate_is_right():
     rng = np.random.default_rng(0)
     evidence = shares.Evidence(rng.normal(size=(50, 3)), rng.normal(size=(6, 3)), np.eye(3)[[0, 1, 2] * 2])
@@ -112,6 +120,15 @@ def test_error_and_calibration_on_real_pages(data, name, runs, most):
     assert error <= most
     assert miscalibration <= 0.1
     assert error_unlinked <= error + 0.03
+
+
+@pytest.mark.parametrize("seed", [14, 33])
+def test_a_class_is_not_swallowed_by_a_similar_one(data, seed):
+    """With these labels, the first estimate gives nearly all students to the faculty."""
+    task = load_task("webkb4")
+    split = split_task(task, seed)
+    model = PageClassifier(seed=seed).fit(split.pool, split.labels)
+    assert model.class_shares_["student"] == pytest.approx(0.39, abs=0.08)
 
 
 def test_confidence_holds_with_no_unlabelled_pages(data):
