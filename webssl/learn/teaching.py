@@ -12,7 +12,7 @@ TEACHING_SHARPNESS = 2.5
 FIRST_PENALTY = 0.1  # on a view's weights, while it has only the labelled pages to go by
 PENALTY = 0.007
 SMALL_CRAWL_PENALTY = 4  # shared out over the pages
-CLEARLY_BETTER = 1.5  # in log-likelihood
+CLEARLY_BETTER = 2.5  # in log-likelihood
 CRAWL_WEIGHT = 200  # all the guesses together count for no more than this many true labels
 
 
