@@ -31,6 +31,7 @@ SAVED = {
     "indented array": json.dumps([one | {"more": {"a": [{}]}} for one in RECORDS], indent=2).encode("utf-16"),
     "indented objects": "\n".join(json.dumps(one, indent="\t") for one in RECORDS).encode(),
     "capital keys": CLEAN.replace('"url"', '"URL"').encode(),
+    "a comma too many": CLEAN.replace("}", ",}").encode(),
     "NaN": CLEAN.replace("200", "NaN").encode(),
 }
 

@@ -16,6 +16,7 @@ from webssl.sources.streams import BLOCK_BYTES, as_text
 NOT_JSON = "lines that are not one whole JSON object"
 NO_PAGE = 'lines without text under "url" and "html"'
 BAD_ANCHORS = 'lines whose "anchors" is not a list of strings'
+LAST_COMMA = re.compile(r", *}[], \t]*$")  # left behind when a key is deleted by hand
 RECORD_START = re.compile(r"[^][, \t\x1a\ufeff]")
 
 
@@ -80,6 +81,7 @@ def _lenient_records(line: str) -> Iterator[Any]:
     """What orjson refuses and tools still write: a byte order mark, half an emoji, NaN, a part of a JSON array."""
     import json
 
+    line = LAST_COMMA.sub("}", line)
     decoder, place = json.JSONDecoder(strict=False), 0
     try:
         while start := RECORD_START.search(line, place):
