@@ -40,6 +40,7 @@ class MultiViewClassifier(SemiSupervisedClassifier):
         As given or estimated, in the order of `classes_`.
     history_ : list
         The linear classifier of each round, with its own `predict_proba`. Round 0 has learnt from no guess.
+        The fitted classifier is the last round's, refined on all columns and checked on held-out labels.
     fallback_ : float
         How much of the result is a plain model of the labelled rows. It nears 1 where the teaching did harm.
 
