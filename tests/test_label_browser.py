@@ -158,8 +158,9 @@ def test_a_hostile_page_runs_nothing_and_fetches_nothing(tab, tmp_path, bait):
         assert tab.evaluate("window.ran") is None
     assert not bait.connections
 
-    # The same page does reach the bait when nothing guards it.
+    # The same page does reach the bait when nothing guards it. Its errors are not ours, so it gets its own tab.
     tab.goto("about:blank")
+    tab = tab.context.new_page()
     (tmp_path / "hostile.html").write_text(html)
     tab.goto((tmp_path / "hostile.html").as_uri(), wait_until="commit")
     for _ in range(500):
