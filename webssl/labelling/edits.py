@@ -63,10 +63,9 @@ def _edited_text(path: Path, edits: list[Edit]) -> bytes:
     if lines and not lines[-1].endswith(("\n", "\r")):
         lines[-1] += table.newline
     starts = [line - 1 for line in table.lines] + [len(lines)] * 2
-    width = 0 if table.header is None else len(table.rows[table.header])
     for edit in sorted(edits, key=lambda edit: -edit.row):
         place = slice(starts[edit.row], starts[edit.row + 1])
-        old = "".join(lines[place]) or table.delimiter * (width - 1)
+        old = "".join(lines[place]) or table.delimiter * (table.width - 1)
         lines[place] = [] if edit.cells is None else [_spliced(old, edit.cells, table.delimiter) + table.newline]
     return (mark + "".join(lines)).encode(encoding)
 

@@ -61,7 +61,7 @@ class Estimate(NamedTuple):
     """Class shares, and how implausible even they are, as a negative log-likelihood."""
 
     shares: np.ndarray
-    loss: float = 0.0
+    loss: float
 
 
 def estimate_shares(evidence: Evidence, known: np.ndarray, *, use_gaps: bool) -> Estimate:

@@ -75,7 +75,8 @@ class Advisor:
         shuffled = np.random.default_rng(self.seed).permutation(len(y))
         rows, known = shuffled[is_open[shuffled]], np.flatnonzero(~is_open)
         if len(classes) < 2:
-            return Advice(self._batch(strategy, queries.by_coverage(self._points, rows, known), rows, n), {}, {})
+            ranking = rows if strategy == "random" else queries.by_coverage(self._points, rows, known)
+            return Advice(self._batch(strategy, ranking, rows, n), {}, {})
         model = train(self.examples, y, "multiview", "linear", np.full(len(classes), np.nan))
         beliefs = model.final.predict_proba(self.examples.term_matrix)
         ranking = self._ranking(strategy, y, beliefs, rows, known) if len(rows) else rows

@@ -1,6 +1,6 @@
 """A model's predictions, scored against labels that it has not learnt from."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import chain
@@ -152,7 +152,7 @@ def evaluate(classifier: PageClassifier, pages: Pages, labels: Labels) -> Evalua
         truth, unmatched = match_labels(rows, crawl.names())
         if not truth:
             raise LabelsError(describe_unmatched(unmatched))
-        left_out = list(chain.from_iterable(crawl.map(partial(_trained_on, model, truth))))
+        left_out = _trained_on(model, crawl, truth)
         for url in left_out:
             del truth[url]
         if not truth:
@@ -186,7 +186,7 @@ def _origin(rows: list[LabelRow]) -> str:
     return rows[0].file if rows and rows[0].line else "labels"
 
 
-def _trained_on(model: Model, truth: Collection[str], pages: list[ParsedPage]) -> list[str]:
+def _trained_on(model: Model, pages: Iterable[ParsedPage], truth: Collection[str]) -> list[str]:
     """A training page may be here under another name: crawled again over HTTPS, say, or moved to another folder."""
     trained = dict(zip(model.labelled_urls, model.labelled_checksums, strict=True))
     renamed = {sign for url, checksum in trained.items() if url not in truth for sign in (page_key(url), checksum)}

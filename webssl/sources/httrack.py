@@ -1,7 +1,9 @@
 """HTTrack renames files, so their URLs come from its records: its log, and a comment in each page."""
 
+import os
 import re
 from collections.abc import Iterable
+from pathlib import Path
 from typing import IO, NamedTuple
 from urllib.parse import unquote
 
@@ -21,6 +23,12 @@ class Records(NamedTuple):
 
     urls: dict[Place, str]
     folders: set[str]
+
+
+def log_beside(folder: str) -> Path | None:
+    """The log that names the pages of a host's folder lies outside it."""
+    log = Path(folder, os.pardir, LOG)
+    return log if os.path.isfile(log) else None
 
 
 def read_records(logs: Iterable[IO[bytes]]) -> Records:

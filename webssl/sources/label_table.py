@@ -52,10 +52,14 @@ class LabelTable:
         start = 0 if self.header is None else self.header + 1
         return zip(self.lines[start:], self.rows[start:], strict=True)
 
+    @property
+    def width(self) -> int:
+        """The number of cells in the header, or 0 without one."""
+        return 0 if self.header is None else len(self.rows[self.header])
+
     def overflows(self, row: list[str]) -> bool:
         """Whether a line has more cells than the header, so that there is no telling which is which."""
-        width = 0 if self.header is None or self.delimiter is None else len(self.rows[self.header])
-        return width > 1 and any(text.strip() for text in row[width:])
+        return self.delimiter is not None and self.width > 1 and any(text.strip() for text in row[self.width :])
 
 
 def read_tables(path: Path) -> list[LabelTable]:

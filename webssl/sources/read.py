@@ -89,8 +89,8 @@ def source_files(source: Source) -> list[Path] | None:
     if is_corpus(name):
         return corpus_files(name)
     if os.path.isdir(name):
-        beside = Path(name, os.pardir, httrack.LOG)  # which may name its pages
-        return folder_files(name) + [beside] * os.path.isfile(beside)
+        log = httrack.log_beside(name)
+        return folder_files(name) + ([log] if log else [])
     return [Path(name)] if os.path.isfile(name) else None
 
 

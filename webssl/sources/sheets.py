@@ -54,7 +54,9 @@ def _sheet_rows(sheet: Any) -> list[list[str]]:
     sheet.reset_dimensions()  # some programs record a wrong size, which would hide rows
     rows = [[_shown(cell) for cell in row[:COLUMNS]] for row in islice(sheet.iter_rows(), SHEET_ROWS)]
     for column, top, bottom in _merged_downwards(sheet):  # such a cell is shown beside each of its rows
-        for row in rows[top + 1 : bottom + 1] if top < len(rows) and column < len(rows[top]) else []:
+        if top >= len(rows) or column >= len(rows[top]):
+            continue
+        for row in rows[top + 1 : bottom + 1]:
             row += [""] * (column + 1 - len(row))
             row[column] = rows[top][column]
     return rows

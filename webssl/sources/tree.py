@@ -70,8 +70,7 @@ class Tree:
     def _httrack_logs(self) -> Iterator[IO[bytes]]:
         # Damage is reported by the pass that reads the pages.
         with suppress(Damage), as_damage():
-            beside = os.path.join(self.root, os.pardir, httrack.LOG)
-            if not self.depth and os.path.isfile(beside):
+            if not self.depth and (beside := httrack.log_beside(self.root)):
                 with open(beside, "rb") as file:
                     yield file
             for entry in self.entries(SkipLog()):
