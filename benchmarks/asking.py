@@ -13,8 +13,8 @@ import orjson
 from harness import WEBSSL, html_by_url, measure, print_row, write_labels
 
 from webssl import load_task, split_task
-from webssl.report.benchmark_trials import BATCH, BUDGET
-from webssl.report.protocol import error_rate
+from webssl.experiments.benchmark.trials import BATCH, BUDGET
+from webssl.experiments.protocol import error_rate
 
 
 def write_pages(path, pages, html):

@@ -6,8 +6,8 @@ from collections import defaultdict
 import numpy as np
 
 from webssl import PageVectorizer, TriTrainingClassifier
+from webssl.experiments.protocol import TASKS, error_rate, load_task, split_task
 from webssl.learn.algorithms import make_learner
-from webssl.report.protocol import TASKS, error_rate, load_task, split_task
 
 RUNS = 10
 BOTH = [{}, {"edit_neighbors": 3}, {"n_estimators": 5}, {"n_estimators": 9}]

@@ -16,7 +16,7 @@ from pathlib import Path
 
 from playwright.sync_api import Page, sync_playwright
 
-from webssl.sources.corpora import load_corpus
+from webssl.datasets.corpora import load_corpus
 
 # The browser's own clock, from the key event until another page has loaded in the frame and been painted.
 STOPWATCH = """() => {

@@ -9,9 +9,9 @@ import numpy as np
 from harness import print_header, print_row
 
 from webssl import PageClassifier, load_task, split_task
-from webssl.report.metrics import calibration_error
-from webssl.report.parallel import run_jobs
-from webssl.report.protocol import TASKS
+from webssl.evaluation.metrics import calibration_error
+from webssl.experiments.parallel import run_jobs
+from webssl.experiments.protocol import TASKS
 
 SEEDS = range(1000, 1100)
 

@@ -12,7 +12,7 @@ from statistics import fmean
 from harness import PEERS, html_by_url, print_header, print_row
 
 from webssl import load_task, split_task
-from webssl.report.protocol import TASKS, error_rate
+from webssl.experiments.protocol import TASKS, error_rate
 
 sys.path.append(str(Path(__file__).parent / "peers"))
 

@@ -4,8 +4,8 @@ import io
 import tarfile
 import zipfile
 
+from webssl.crawl.sources import read_pages
 from webssl.records import SkipLog
-from webssl.sources.read import read_pages
 
 
 def html(title, body="Some words."):

@@ -4,8 +4,8 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+from webssl.output.tables import printable
 from webssl.records import SkipLog
-from webssl.tables import printable
 
 
 def say(message: str) -> None:

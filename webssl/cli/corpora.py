@@ -11,8 +11,8 @@ def corpora() -> None:
 @corpora.command("list")
 def list_corpora() -> None:
     """Show the named corpora, and where each is on this machine."""
-    from webssl.sources.corpora import catalogue, local_folder
-    from webssl.tables import write_table
+    from webssl.datasets.corpora import catalogue, local_folder
+    from webssl.output.tables import write_table
 
     rows = [
         (name, facts.get("pages"), facts["about"], str(local_folder(name) or "not fetched"))
@@ -25,7 +25,7 @@ def list_corpora() -> None:
 @click.argument("name")
 def fetch(name: str) -> None:
     """Download a corpus, unless it is on this machine already, and print its folder."""
-    from webssl.sources.corpora import corpus_folder, load_corpus
+    from webssl.datasets.corpora import corpus_folder, load_corpus
 
     folder = corpus_folder(name)
     if name != "uci":

@@ -11,9 +11,9 @@ from webssl.cli.console import say, tell
 from webssl.errors import LabelsError, OutputError, WebsslError
 
 if TYPE_CHECKING:
-    from webssl.report.evaluation import Evaluation
-    from webssl.report.evaluation_tables import Table
-    from webssl.sources.matching import LabelRow
+    from webssl.evaluation.scoring import Evaluation
+    from webssl.evaluation.tables import Table
+    from webssl.labels.matching import LabelRow
 
 ERRORS_SHOWN = 10
 
@@ -33,9 +33,9 @@ def evaluate(
     Pages whose labels trained the model are left out. A named corpus needs no --labels.
     """
     from webssl.cli.inputs import protect_inputs, reading
+    from webssl.evaluation import scoring as evaluation
+    from webssl.labels.read import label_folders, read_label_rows
     from webssl.model.classifier import PageClassifier
-    from webssl.report import evaluation
-    from webssl.sources.labels import label_folders, read_label_rows
 
     _check_report_path(output)
     protect_inputs(output, model, *sources, *labels)
@@ -47,7 +47,7 @@ def evaluate(
     with reading(sources, jobs, cached=True) as crawl:
         result = evaluation.evaluate(classifier, crawl, rows)
     if output:
-        from webssl.report.evaluation_report import evaluation_report
+        from webssl.evaluation.report import evaluation_report
 
         evaluation_report(result, f"Evaluation of {model.name}").write_html(output)
     for line in _lines(result):
@@ -57,7 +57,7 @@ def evaluate(
 
 
 def _check_report_path(output: Path | None) -> None:
-    from webssl.files import check_writable
+    from webssl.output.files import check_writable
 
     if output:
         check_writable(output)
@@ -66,9 +66,9 @@ def _check_report_path(output: Path | None) -> None:
 
 
 def _corpus_labels(sources: Sequence[str]) -> list["LabelRow"]:
-    from webssl.sources.corpora import load_corpus
-    from webssl.sources.matching import LabelRow
-    from webssl.sources.read import check_sources, is_corpus
+    from webssl.crawl.sources import check_sources, is_corpus
+    from webssl.datasets.corpora import load_corpus
+    from webssl.labels.matching import LabelRow
 
     check_sources(sources)
     for name in sources:
@@ -80,7 +80,7 @@ def _corpus_labels(sources: Sequence[str]) -> list["LabelRow"]:
 
 
 def _lines(result: "Evaluation") -> Iterator[str]:
-    from webssl.report import evaluation_tables as tables
+    from webssl.evaluation import tables
 
     yield from tables.summary(result) + tables.notes(result)
     for make_table in (tables.class_table, tables.confusion_table, tables.coverage_table, tables.calibration_table):

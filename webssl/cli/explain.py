@@ -11,13 +11,13 @@ import click
 from webssl.cli import options
 from webssl.cli.console import tell
 from webssl.errors import SourceError, WebsslError
-from webssl.tables import check_table_path, write_table
+from webssl.output.tables import check_table_path, write_table
 
 if TYPE_CHECKING:
+    from webssl.crawl.crawl import Crawl
+    from webssl.evaluation.explanation import Explanation, Words
+    from webssl.evaluation.probes import Prober
     from webssl.model.classifier import PageClassifier
-    from webssl.model.explanation import Explanation, Words
-    from webssl.model.probes import Prober
-    from webssl.parse.crawl import Crawl
     from webssl.records import ParsedPage
 
 PAGE_COLUMNS = ("url", "label", "confidence", "rival", "view", "weight", "for", "against")
@@ -56,7 +56,7 @@ def explain(
 
 
 def _write_classes(classifier: "PageClassifier", words: int, output: Path | None) -> None:
-    from webssl.model.explanation import explain_classes
+    from webssl.evaluation.explanation import explain_classes
 
     marks = explain_classes(classifier, words)
     if output:
@@ -73,8 +73,8 @@ def _write_classes(classifier: "PageClassifier", words: int, output: Path | None
 def _explanations(
     classifier: "PageClassifier", crawl: "Crawl", urls: Sequence[str], words: int
 ) -> Iterator["Explanation"]:
-    from webssl.model.explanation import explain_pages
-    from webssl.model.probes import Prober
+    from webssl.evaluation.explanation import explain_pages
+    from webssl.evaluation.probes import Prober
 
     if not urls:
         return explain_pages(classifier, crawl, words)
@@ -82,14 +82,14 @@ def _explanations(
 
 
 def _explain_only(urls: set[str], prober: "Prober", words: int, pages: list["ParsedPage"]) -> list["Explanation"]:
-    from webssl.model.explanation import explain_batch
+    from webssl.evaluation.explanation import explain_batch
 
     return explain_batch(prober, words, [page for page in pages if page.url in urls])
 
 
 def _find(urls: Sequence[str], crawl: "Crawl") -> set[str]:
     """The pages that typed URLs mean, found as those of labels are."""
-    from webssl.sources.matching import LabelRow, match_labels
+    from webssl.labels.matching import LabelRow, match_labels
 
     found, missing = match_labels([LabelRow(url, "") for url in urls], crawl.names())
     if missing:

@@ -6,10 +6,10 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from webssl.cli.console import progress, reporting_skips
+from webssl.crawl.crawl import Crawl
+from webssl.crawl.opening import open_sources, require_pages
+from webssl.crawl.workers import all_cores
 from webssl.errors import OutputError
-from webssl.parse.crawl import Crawl
-from webssl.parse.opening import open_sources, require_pages
-from webssl.workers import all_cores
 
 
 @contextmanager
@@ -26,7 +26,7 @@ def reading(
     with ExitStack() as stack:
         with reporting_skips() as log, progress("Reading pages") as advance:
             if cached:
-                from webssl.parse.cache import open_cached
+                from webssl.crawl.cache import open_cached
 
                 opening = open_cached(sources, log, jobs or all_cores(), advance)
             else:

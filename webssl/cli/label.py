@@ -12,9 +12,9 @@ from webssl.cli import options
 from webssl.cli.console import progress, reporting_skips, say, tell
 
 if TYPE_CHECKING:
+    from webssl.crawl.crawl import Crawl
     from webssl.labelling.library import Library
     from webssl.labelling.session import Session
-    from webssl.parse.crawl import Crawl
 
 LABELS_HELP = "The .csv, .tsv or .xlsx table that the labels go to. It is created if it is missing."
 
@@ -40,9 +40,9 @@ def label(
     import threading
     import webbrowser
 
-    from webssl.labelling.label_file import check_label_file
     from webssl.labelling.library import Library
     from webssl.labelling.server import listen, serve
+    from webssl.labels.file import check_label_file
 
     check_label_file(labels)
     with listen(port) as listener, closing(Library()) as library:
@@ -61,11 +61,11 @@ def label(
 def _open_session(
     sources: Sequence[str], labels: Path, library: "Library", strategy: str, seed: int, jobs: int | None
 ) -> "Session":
+    from webssl.explore.advisor import Advisor
     from webssl.labelling.coach import Coach
-    from webssl.labelling.label_file import LabelFile
     from webssl.labelling.session import Session
-    from webssl.model.advisor import Advisor
-    from webssl.sources.matching import describe_unmatched
+    from webssl.labels.file import LabelFile
+    from webssl.labels.matching import describe_unmatched
 
     with _reading(sources, library, jobs) as crawl, progress("Studying the pages"):
         file = LabelFile(labels, crawl.names())
@@ -83,9 +83,9 @@ def _open_session(
 def _reading(sources: Sequence[str], library: "Library", jobs: int | None) -> Iterator["Crawl"]:
     """The parsed crawl. It holds no HTML, so the library gets that from the sources themselves."""
     from webssl.cli.inputs import reading
-    from webssl.parse.opening import open_pages, require_pages
+    from webssl.crawl.opening import open_pages, require_pages
+    from webssl.crawl.sources import check_sources, context_pages, read_pages, source_files
     from webssl.records import SkipLog
-    from webssl.sources.read import check_sources, context_pages, read_pages, source_files
 
     check_sources(sources)
     if all(source_files(source) is not None for source in sources):

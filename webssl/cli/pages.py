@@ -7,8 +7,8 @@ from pathlib import Path
 import click
 
 from webssl.cli import options
+from webssl.output.tables import check_table_path, write_table
 from webssl.records import ParsedPage
-from webssl.tables import check_table_path, write_table
 
 
 @click.command(epilog=options.ABOUT_SOURCES)

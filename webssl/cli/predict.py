@@ -11,8 +11,8 @@ import click
 
 from webssl.cli import options
 from webssl.cli.console import progress, reporting_skips
+from webssl.output.tables import Row, check_table_path, write_table
 from webssl.records import ParsedPage, Prediction
-from webssl.tables import Row, check_table_path, write_table
 
 Classify = Callable[[list[ParsedPage]], list[Prediction]]
 
@@ -59,10 +59,10 @@ def _load(model: Path) -> Classify:
 
 @contextmanager
 def _reading_on(scheduler: str, sources: Sequence[str]) -> Iterator[Any]:
-    from webssl.model.cluster import ClusterCrawl
-    from webssl.model.cluster_client import connect
-    from webssl.model.cluster_pieces import check_shareable
-    from webssl.parse.opening import require_pages
+    from webssl.crawl.cluster.client import connect
+    from webssl.crawl.cluster.crawl import ClusterCrawl
+    from webssl.crawl.cluster.pieces import check_shareable
+    from webssl.crawl.opening import require_pages
 
     check_shareable(sources)
     with connect(scheduler) as cluster:

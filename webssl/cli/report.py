@@ -32,8 +32,8 @@ def _some(name: str, what: str) -> Any:
 @_report(runs=5)
 def table7(output: Path, runs: int, seed: int, jobs: int | None) -> None:
     """The tri-training paper's Table VII: course pages from 12 labels."""
-    from webssl.report.document import make_folder
-    from webssl.report.table7 import run
+    from webssl.experiments.table7.report import run
+    from webssl.output.document import make_folder
 
     make_folder(output)
     with progress("Table VII") as advance:
@@ -49,7 +49,7 @@ def uci(
     output: Path, runs: int, seed: int, jobs: int | None, datasets: str | None, learners: str | None, rates: str | None
 ) -> None:
     """The paper's Tables III to VI and Figures 1 to 6, on 12 UCI data sets. Run it again to resume."""
-    from webssl.report.uci import plan, run
+    from webssl.experiments.uci.report import plan, run
 
     trials = plan(runs, seed, datasets, learners, rates)
     with progress("UCI trials", len(trials)) as advance:
@@ -62,10 +62,10 @@ def uci(
 @_some("--experiments", "of algorithms, curves and asking")
 def benchmark(output: Path, runs: int, seed: int, jobs: int | None, tasks: str | None, experiments: str | None) -> None:
     """Every algorithm, and every way of asking for labels, on the labelled web corpora."""
-    from webssl.report.benchmark import run
-    from webssl.report.benchmark_trials import EXPERIMENTS
-    from webssl.report.document import make_folder
-    from webssl.report.protocol import TASKS
+    from webssl.experiments.benchmark.report import run
+    from webssl.experiments.benchmark.trials import EXPERIMENTS
+    from webssl.experiments.protocol import TASKS
+    from webssl.output.document import make_folder
 
     names, parts = _chosen("task", tasks, TASKS), _chosen("experiment", experiments, EXPERIMENTS)
     make_folder(output)

@@ -8,7 +8,7 @@ import click
 from webssl.cli import options
 from webssl.cli.console import progress, say
 from webssl.errors import OutputError, WebsslError
-from webssl.tables import check_table_path, write_table
+from webssl.output.tables import check_table_path, write_table
 
 
 @click.command(epilog=options.ABOUT_SOURCES)
@@ -33,9 +33,9 @@ def suggest(
     Fill in its label column with a spreadsheet, and pass it as one more --labels.
     """
     from webssl.cli.inputs import protect_inputs, reading
-    from webssl.model.advisor import Advisor
-    from webssl.sources.labels import label_folders, read_label_rows
-    from webssl.sources.matching import describe_unmatched, match_labels
+    from webssl.explore.advisor import Advisor
+    from webssl.labels.matching import describe_unmatched, match_labels
+    from webssl.labels.read import label_folders, read_label_rows
 
     check_table_path(output)
     protect_inputs(output, *sources, *labels)
@@ -57,7 +57,7 @@ def suggest(
 
 def _protect_labels(output: Path | None) -> None:
     """An earlier batch under the same name may have been filled in, and that work is nowhere else."""
-    from webssl.sources.labels import read_label_rows
+    from webssl.labels.read import read_label_rows
 
     if not (output and output.is_file() and output.stat().st_size):
         return

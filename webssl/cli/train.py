@@ -44,8 +44,8 @@ def train(
     pages, and prints the error on those. With no SOURCE it does so on a corpus that is on this machine.
     """
     from webssl.cli.inputs import protect_inputs
-    from webssl.files import check_writable
     from webssl.model.classifier import PageClassifier
+    from webssl.output.files import check_writable
 
     check_writable(output)
     protect_inputs(output, *sources, *labels)
@@ -63,8 +63,8 @@ def train(
 
 def _fit_to_labels(classifier: "PageClassifier", sources: Sequence[str], files: Sequence[Path]) -> None:
     from webssl.cli.inputs import reading
+    from webssl.labels.read import label_folders, read_label_rows
     from webssl.model.examples import MOST_UNLABELLED, require_classes
-    from webssl.sources.labels import label_folders, read_label_rows
 
     rows = read_label_rows(files)
     require_classes([row.label for row in rows], ", ".join(map(str, files)))
@@ -82,7 +82,7 @@ def _fit_to_labels(classifier: "PageClassifier", sources: Sequence[str], files: 
 
 
 def _fit_to_corpus(classifier: "PageClassifier", name: str) -> None:
-    from webssl.report.protocol import error_rate, load_task, split_task
+    from webssl.experiments.protocol import error_rate, load_task, split_task
 
     with progress(f"Reading {name}"):
         task = load_task(name, classifier.jobs)
@@ -98,8 +98,8 @@ def _fit_to_corpus(classifier: "PageClassifier", name: str) -> None:
 
 
 def _corpus_name(sources: Sequence[str]) -> str:
-    from webssl.sources.corpora import is_on_machine
-    from webssl.sources.read import check_sources, is_corpus
+    from webssl.crawl.sources import check_sources, is_corpus
+    from webssl.datasets.corpora import is_on_machine
 
     if sources:
         check_sources(sources)

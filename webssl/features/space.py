@@ -10,10 +10,10 @@ from webssl.features.cells import Cells, side_by_side
 from webssl.features.counts import Counts, count_all_terms, stack
 from webssl.features.full import choose_common_terms
 from webssl.features.paper import choose_telling_stems
+from webssl.features.topics import find_topics
 from webssl.features.views import FULL_VIEWS, LINK_VIEWS, PAPER_VIEWS
 from webssl.features.vocabulary import Vocabulary
 from webssl.records import ParsedPage
-from webssl.topics import find_topics
 
 FEATURE_SETS = {"full": FULL_VIEWS, "paper": PAPER_VIEWS}
 TOPICS_A_VIEW = 50

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from webssl.model.advisor import Advisor
+from webssl.explore.advisor import Advisor
 
 BATCH = 10  # pages chosen together, so that they differ from each other
 LABELS_APART = 10  # the two models whose guesses are compared

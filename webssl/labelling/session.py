@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 from webssl.errors import LabelsError
 from webssl.labelling.coach import Coach, Lesson, Question
-from webssl.labelling.label_file import LabelFile
 from webssl.labelling.library import Library
+from webssl.labels.file import LabelFile
+from webssl.labels.read import class_key
 from webssl.model.examples import MOST_CLASSES
-from webssl.sources.labels import class_key
-from webssl.tables import UNPRINTABLE
+from webssl.output.tables import UNPRINTABLE
 
 LONGEST_NAME = 100
 REFILL_AT = 3  # pages left in the queue

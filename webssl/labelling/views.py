@@ -5,7 +5,7 @@ from typing import Any
 
 from webssl.labelling.coach import LABELS_APART
 from webssl.labelling.session import Session
-from webssl.sources.matching import describe_unmatched
+from webssl.labels.matching import describe_unmatched
 
 ANCHORS_SHOWN = 12
 RESULTS_SHOWN = 50

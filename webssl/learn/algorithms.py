@@ -8,11 +8,11 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.naive_bayes import BernoulliNB, MultinomialNB
 
 from webssl.learn.base import PseudoLabels, learn, seeded_clone
-from webssl.learn.co_training import CoTrainingClassifier
-from webssl.learn.em import EMNaiveBayes
-from webssl.learn.frozen import Matrix
-from webssl.learn.self_training import SelfTraining1Classifier, SelfTraining2Classifier
-from webssl.learn.tri_training import TriTrainingClassifier
+from webssl.learn.frozen.classifiers import Matrix
+from webssl.learn.papers.co_training import CoTrainingClassifier
+from webssl.learn.papers.em import EMNaiveBayes
+from webssl.learn.papers.self_training import SelfTraining1Classifier, SelfTraining2Classifier
+from webssl.learn.papers.tri_training import TriTrainingClassifier
 
 COMMITTEES = {"tri": TriTrainingClassifier, "self1": SelfTraining1Classifier, "self2": SelfTraining2Classifier}
 
@@ -51,11 +51,11 @@ def make_learner(name: str, n_columns: int, *, binary: bool) -> Any:
     if name == "nb":
         return BernoulliNB(binarize=None) if binary else MultinomialNB(alpha=0.03)
     if name == "tree":
-        from webssl.learn.c45 import C45Classifier
+        from webssl.learn.learners.c45.classifier import C45Classifier
 
         return C45Classifier(categorical_features=list(range(n_columns)) if binary else None)
     if name == "mlp":
-        from webssl.learn.network import BPNetworkClassifier
+        from webssl.learn.learners.network import BPNetworkClassifier
 
         return BPNetworkClassifier()
     raise ValueError(f"There is no learner {name!r}.")

@@ -13,7 +13,7 @@ from sklearn.utils import Tags, get_tags
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from webssl.learn.frozen import Matrix, softmax
+from webssl.learn.frozen.classifiers import Matrix, softmax
 
 UNLABELLED = -1
 

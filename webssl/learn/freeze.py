@@ -7,10 +7,10 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.naive_bayes import BernoulliNB, MultinomialNB
 
 from webssl.learn.base import RoundsClassifier
-from webssl.learn.em import EMNaiveBayes
-from webssl.learn.frozen import Frozen, Linear, OnColumns, Product, Vote
-from webssl.learn.self_training import SelfTraining2Classifier
-from webssl.learn.views import TwoViewClassifier
+from webssl.learn.frozen.classifiers import Frozen, Linear, OnColumns, Product, Vote
+from webssl.learn.papers.em import EMNaiveBayes
+from webssl.learn.papers.self_training import SelfTraining2Classifier
+from webssl.learn.papers.two_views import TwoViewClassifier
 
 
 def freeze(estimator: Any, round: int | None = None) -> Frozen:

@@ -5,7 +5,7 @@ from itertools import chain, zip_longest
 
 import numpy as np
 
-from webssl.learn.frozen import Matrix, count_votes
+from webssl.learn.frozen.classifiers import Matrix, count_votes
 
 CANDIDATES = 1500
 NEIGHBOURS = 10

@@ -8,17 +8,17 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
+from webssl.crawl.opening import Pages, open_pages, rows_for_pages
 from webssl.errors import WebsslError
-from webssl.learn.known_shares import known_shares
+from webssl.learn.multiview.known_shares import known_shares
 from webssl.model.file import load_model, save_model
 from webssl.model.model import Model
 from webssl.model.settings import ALGORITHMS, FEATURES, LEARNERS, require_choice
-from webssl.parse.opening import Pages, open_pages, rows_for_pages
 from webssl.records import Prediction
 
 if TYPE_CHECKING:
+    from webssl.labels.matching import Labels
     from webssl.model.examples import Examples
-    from webssl.sources.matching import Labels
 
 
 class PageClassifier:
@@ -83,8 +83,8 @@ class PageClassifier:
 
     def fit(self, pages: Pages, labels: "Labels") -> Self:
         """Learn from all the pages. `labels` gives the class of a few of them, by URL."""
+        from webssl.labels.matching import label_rows, match_all
         from webssl.model.examples import gather_examples, require_classes
-        from webssl.sources.matching import label_rows, match_all
 
         with open_pages(pages, self.jobs) as crawl:
             by_url = match_all(label_rows(labels), crawl.names())

@@ -9,13 +9,13 @@ from typing import Any
 
 import numpy as np
 
+from webssl.crawl.crawl import Crawl, CrawlInMemory
 from webssl.errors import LabelsError
 from webssl.features.cells import Cells
 from webssl.features.counts import Counts
 from webssl.features.space import FeatureSpace, count_views, fit_space
 from webssl.features.views import VIEW_WEIGHTS
-from webssl.learn.multiview_fit import View, reduce_views
-from webssl.parse.crawl import Crawl, CrawlInMemory
+from webssl.learn.multiview.fit import View, reduce_views
 from webssl.records import ParsedPage
 
 MOST_UNLABELLED = 20_000  # more teach nothing new, and memory stays bounded

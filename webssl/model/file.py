@@ -14,11 +14,12 @@ import numpy as np
 from webssl import __version__
 from webssl.features.space import FeatureSpace
 from webssl.features.vocabulary import Vocabulary
-from webssl.files import whole_file
-from webssl.learn import frozen, frozen_learners
+from webssl.learn.frozen import classifiers as frozen
+from webssl.learn.frozen import learners as frozen_learners
 from webssl.model.archive import DOCUMENT, FORMAT_VERSION, open_archive
 from webssl.model.model import Model
 from webssl.model.settings import ALGORITHMS, FEATURES, LEARNERS
+from webssl.output.files import whole_file
 from webssl.records import ParsedPage
 
 # The only types that a file can ask for. Their names and fields are the format, so a change needs a new version.

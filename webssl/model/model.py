@@ -8,7 +8,7 @@ import numpy as np
 
 from webssl.features.cells import Cells
 from webssl.features.space import FeatureSpace
-from webssl.learn.frozen import Frozen, Linear, hedged
+from webssl.learn.frozen.classifiers import Frozen, Linear, hedged
 from webssl.records import ParsedPage, Prediction
 
 

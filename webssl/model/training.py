@@ -7,8 +7,8 @@ from threadpoolctl import threadpool_limits
 
 from webssl.errors import SourceError
 from webssl.features.space import FeatureSpace
-from webssl.learn.frozen import Frozen
-from webssl.learn.multiview_fit import fit_multiview
+from webssl.learn.frozen.classifiers import Frozen
+from webssl.learn.multiview.fit import fit_multiview
 from webssl.model.examples import Examples
 
 

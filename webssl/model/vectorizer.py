@@ -8,12 +8,12 @@ from scipy import sparse
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
+from webssl.crawl.opening import Pages, rows_for_pages
 from webssl.errors import WebsslError
 from webssl.features.cells import side_by_side
 from webssl.features.space import FEATURE_SETS, count_views, fit_space
 from webssl.learn.base import encode_labels
 from webssl.model.settings import require_choice
-from webssl.parse.opening import Pages, rows_for_pages
 
 
 class PageVectorizer(TransformerMixin, BaseEstimator):

@@ -1,1 +1,1 @@
-"""One page to its views and outgoing links; a crawl's links to anchor views."""
+"""One page to its strings and outgoing links."""

@@ -1,1 +1,1 @@
-"""Files to a stream of pages; labels; named corpora."""
+"""Files to a stream of pages."""

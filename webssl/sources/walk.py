@@ -8,16 +8,17 @@ from functools import partial
 from typing import IO
 
 from webssl.records import Page, SkipLog
-from webssl.sources import httrack, limits
-from webssl.sources.arc import read_arc
-from webssl.sources.folder import HIDDEN, Entry, folder_entries, is_hidden, shown_name
-from webssl.sources.formats import JSONL_NAME, Format, format_of
-from webssl.sources.html_file import read_html
+from webssl.sources import limits
+from webssl.sources.formats.arc import read_arc
+from webssl.sources.formats.detect import JSONL_NAME, Format, format_of
+from webssl.sources.formats.html_file import read_html
+from webssl.sources.formats.responses import NOT_HTML
+from webssl.sources.formats.warc import read_warc
 from webssl.sources.items import Item
-from webssl.sources.responses import NOT_HTML
-from webssl.sources.streams import BLOCK_BYTES, Damage, as_damage, unpacked
-from webssl.sources.tree import Tree
-from webssl.sources.warc import read_warc
+from webssl.sources.mirrors import httrack
+from webssl.sources.mirrors.tree import Tree
+from webssl.sources.streams.byte_streams import BLOCK_BYTES, Damage, as_damage, unpacked
+from webssl.sources.streams.folder import HIDDEN, Entry, folder_entries, is_hidden, shown_name
 
 UNKNOWN = "files that are not HTML, WARC, ARC, WACZ, JSON Lines, zip or tar"
 PASSED_OVER = "archives and JSON files that were taken for downloads; if one is a crawl, name it as a source"
@@ -58,7 +59,7 @@ def _read_content(
     elif kind is Format.ARC:
         yield from read_arc(stream, log)
     elif kind is Format.JSONL:
-        from webssl.sources.jsonl import read_jsonl
+        from webssl.sources.formats.jsonl import read_jsonl
 
         yield from read_jsonl(head, stream, name, log)
     elif kind is Format.OTHER:
@@ -80,8 +81,8 @@ def _is_crawl(kind: Format, head: bytes, entry: Entry, tree: Tree) -> bool:
 
 
 def _read_archive(kind: Format, stream: IO[bytes], entry: Entry, name: str, depth: int, log: SkipLog) -> Iterator[Item]:
-    from webssl.sources.tar import tar_entries
-    from webssl.sources.zip import zip_entries
+    from webssl.sources.streams.tar import tar_entries
+    from webssl.sources.streams.zip import zip_entries
 
     if depth > limits.NESTING:
         raise Damage(f"it lies inside {limits.NESTING} other archives, which is past the limit")

@@ -1,0 +1,85 @@
+"""The worker processes: results in order, and no waiting for ever, whoever dies and whenever."""
+
+import multiprocessing
+import os
+import random
+import signal
+import subprocess
+import sys
+import threading
+import time
+
+import pytest
+
+from webssl import WebsslError
+from webssl.crawl.workers import CAN_FORK, TASKS_AHEAD, map_in_order
+
+pytestmark = [pytest.mark.skipif(not CAN_FORK, reason="hands closures to forked workers"), pytest.mark.timeout(30)]
+
+
+@pytest.fixture(autouse=True)
+def no_worker_is_left():
+    others = set(multiprocessing.active_children())
+    yield
+    assert set(multiprocessing.active_children()) <= others
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_it_is_map_whatever_the_tasks_take_and_weigh(seed):
+    draw = random.Random(seed)
+    tasks = [(draw.random() / 200, draw.randbytes(draw.choice([0, 9, 10**6]))) for _ in range(draw.randrange(30))]
+
+    def reverse(task):
+        time.sleep(task[0])
+        return task[1][::-1]
+
+    given = tasks if seed % 2 else iter(tasks)
+    assert list(map_in_order(reverse, given, jobs=2 + seed % 3)) == [data[::-1] for _, data in tasks]
+
+
+def test_a_slow_task_does_not_let_the_others_pile_up():
+    tasks = iter([0.3] + [0] * 99)
+    results = map_in_order(time.sleep, tasks, jobs=2)
+    next(results)
+    results.close()
+    assert len(list(tasks)) >= 100 - 2 * TASKS_AHEAD
+
+
+def test_an_error_comes_in_its_turn_as_itself():
+    results = map_in_order(int, ["1", "2", "three", "4"], jobs=2)
+    assert (next(results), next(results)) == (1, 2)
+    with pytest.raises(ValueError, match="three"):
+        next(results)
+
+
+def test_closing_does_not_wait_for_running_tasks():
+    results = map_in_order(time.sleep, [0, 600, 600], jobs=2)
+    assert next(results) is None
+    results.close()
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_a_worker_that_is_killed_among_large_results_ends_the_run(seed):
+    delay, result = random.Random(seed).random() / 50, bytes(5 * 10**6)
+
+    def answer(number):
+        if number == 0:
+            threading.Timer(delay, os.kill, [os.getpid(), signal.SIGKILL]).start()
+        return result
+
+    with pytest.raises(WebsslError, match="worker process died"):
+        for _ in map_in_order(answer, range(10**6), jobs=2):
+            pass
+
+
+def test_workers_end_with_a_parent_that_is_killed():
+    script = """
+import time
+from webssl.crawl.workers import map_in_order
+for _ in map_in_order(time.sleep, [0, 60, 60, 60], jobs=3):
+    print("started", flush=True)
+"""
+    with subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE, stderr=subprocess.PIPE) as parent:
+        assert parent.stdout.readline() == b"started\n"
+        parent.kill()
+        assert parent.communicate(timeout=20) == (b"", b"")  # the pipes end once no worker holds them

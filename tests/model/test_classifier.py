@@ -1,0 +1,116 @@
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from webssl import Advisor, Page, PageClassifier, WebsslError, load_task, parse_pages, split_task
+from webssl.cli.train import train
+from webssl.crawl import parsing as batch
+from webssl.experiments import protocol
+from webssl.model import examples
+from webssl.model.settings import ALGORITHMS
+
+
+@pytest.fixture(scope="module")
+def model(sample, few_labels):
+    return PageClassifier().fit(sample.pages, few_labels)
+
+
+def test_a_prediction_depends_on_the_page_and_its_anchors_alone(sample, model):
+    pages = parse_pages(sample.pages)
+    together = model.predict_proba(sample.pages)
+    assert np.vstack([model.predict_proba([page]) for page in pages[:20]]) == pytest.approx(together[:20])
+    with_anchors = replace(sample.pages[7], anchors=pages[7].anchors)
+    assert model.predict_proba([with_anchors])[0] == pytest.approx(together[7])
+
+
+def test_the_three_ways_to_predict_agree(sample, model):
+    probabilities = model.predict_proba(iter(sample.pages))
+    urls, labels, confidence = zip(*model.classify(sample.pages), strict=True)
+    assert list(urls) == [page.url for page in sample.pages]
+    assert list(labels) == model.predict(sample.pages) == [model.classes_[at] for at in probabilities.argmax(axis=1)]
+    assert confidence == pytest.approx(probabilities.max(axis=1), abs=1e-4)
+    assert probabilities.sum(axis=1) == pytest.approx(1)
+    assert model.predict([]) == []
+
+
+@pytest.mark.parametrize("names", [(1, 2, 3, 4), (-1, 0, 1, 2), ("-1", "007", "NA", "nan")])
+def test_any_names_are_classes(tmp_path, sample, few_labels, model, names):
+    renamed = dict(zip(model.classes_, names, strict=True))
+    PageClassifier().fit(sample.pages, pd.Series(few_labels).map(renamed)).save(tmp_path / "model.webssl")
+    predicted = PageClassifier.load(tmp_path / "model.webssl").predict(sample.pages)
+    assert predicted == [renamed[label] for label in model.predict(sample.pages)]
+
+
+@pytest.mark.parametrize("features", ["full", "paper"])
+@pytest.mark.parametrize("algo", ALGORITHMS)
+def test_hidden_labels_change_no_model(monkeypatch, tmp_path, algo, features):
+    """Through `webssl train CORPUS`, the one command that has the whole truth in hand."""
+    task = load_task("sample")
+    split = split_task(task, 0)
+    # A page that came after its class's last label, or is held out, can change class without changing the draw.
+    last = max(at for at, page in enumerate(split.pool) if page.url in split.labels)
+    hidden = {page.url: "course" for page in split.pool[last + 1 :] + split.test}
+    assert sum(task.labels[url] != "course" for url in hidden) > 100
+    for name, labels in {"true": task.labels, "scrambled": task.labels | hidden}.items():
+        monkeypatch.setattr(protocol, "load_task", lambda *_, labels=labels: replace(task, labels=labels))
+        train(["sample", "--algo", algo, "--features", features, "-o", str(tmp_path / name)], standalone_mode=False)
+    assert (tmp_path / "true").read_bytes() == (tmp_path / "scrambled").read_bytes()
+
+
+def test_a_large_crawl_is_sampled_but_keeps_every_label(monkeypatch, sample, few_labels):
+    monkeypatch.setattr(examples, "MOST_UNLABELLED", 50)
+
+    def studied(pages, seed):
+        return set(Advisor(pages, few_labels, seed).urls)
+
+    chosen = studied(sample.pages, 0)
+    assert len(chosen) == 50 + len(few_labels) and chosen > set(few_labels)
+    assert chosen == studied(sample.pages[::-1], 0) != studied(sample.pages, 1)
+
+
+@pytest.mark.parametrize("algo", ALGORITHMS)
+@pytest.mark.parametrize("features", ["full", "paper"])
+def test_two_pages_are_enough(algo, features):
+    pages = [Page("a.html", "<p>exam syllabus"), Page("b.html", "<p>price basket")]
+    model = PageClassifier(algo, features=features).fit(pages, {"a.html": "course", "b.html": "shop"})
+    assert model.predict(pages) == ["course", "shop"]
+
+
+def test_a_page_that_cannot_be_parsed_is_named_and_the_rest_go_on(monkeypatch, sample, model):
+    def parse(page, keep_navigation):
+        if page is sample.pages[1]:
+            raise RecursionError
+        return real(page, keep_navigation)
+
+    real = batch.parse_page
+    monkeypatch.setattr(batch, "parse_page", parse)
+    with pytest.warns(UserWarning, match=f"could not be parsed .{sample.pages[1].url}"):
+        assert len(list(model.classify(sample.pages[:3]))) == 2
+    with pytest.warns(UserWarning, match="could not be parsed"):
+        assert len(model.predict(sample.pages[:3])) == 3
+
+
+def test_empty_labels_are_no_class(sample, few_labels, model):
+    labels = few_labels | {
+        page.url: empty for page, empty in zip(sample.pages[1:], ["", None, np.nan, pd.NA], strict=False)
+    }
+    assert PageClassifier().fit(sample.pages, labels).class_shares_ == model.class_shares_
+    assert Advisor(sample.pages).advise(labels, 1).shares == model.class_shares_
+
+
+def test_mistakes_are_named(sample):
+    with pytest.raises(WebsslError, match="no words"):
+        PageClassifier("tri", features="paper").fit([Page("a", "<br>"), Page("b", "<hr>")], {"a": 1, "b": 2})
+    with pytest.raises(WebsslError, match="Choose one of: multiview"):
+        PageClassifier("best")
+    with pytest.raises(WebsslError, match="Call fit"):
+        PageClassifier().predict(sample.pages)
+    with pytest.raises(WebsslError, match="read_pages"):
+        PageClassifier().fit("crawl.warc.gz", {})
+
+
+def test_minus_one_among_names_is_no_class(sample, few_labels):
+    labels = {page.url: few_labels.get(page.url, -1) for page in sample.pages}
+    assert PageClassifier().fit(sample.pages, labels).classes_ == sorted(set(few_labels.values()))

@@ -1,0 +1,163 @@
+import re
+import signal
+import threading
+
+import pytest
+from bs4 import BeautifulSoup
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from webssl import Page, load_corpus, parse_pages
+from webssl.crawl.links import MOST_ANCHORS
+from webssl.parse.html import parse_document, parse_page
+from webssl.urls import link_key, link_keys, page_key
+
+SITE = "http://a.example"
+
+
+def parsed(html, **settings):
+    return parse_pages([Page(f"{SITE}/", html, **settings)])[0]
+
+
+def anchors_of(target, html, source=f"{SITE}/dir/from.html", redirects=()):
+    return parse_pages([Page(source, html, redirects=redirects), Page(target, "<p>Target")])[1].anchors
+
+
+@pytest.mark.parametrize(
+    ("html", "text"),
+    [
+        ("<div>red<div><h4>kite</h4></div></div>", "red kite"),
+        ("Lab<br>times<table><td>c3</td><td>d4</td></table>", "Lab times c3 d4"),
+        ("<select><option>May</option><option>June</option></select>", "May June"),
+        ("<center>left</center><form>right</form>", "left right"),
+        ("<b>T</b>ime<a href=x>ta</a><!-- a comment -->ble", "Timetable"),
+        ("a <script>b</script><style>c</style><template>d</template><!-- e --> f", "a f"),
+        ("<nav>Menu</nav>Body<footer>Small print</footer>", "Body"),
+        ("<frameset><frame><noframes><body>See <b>t</b>his<script>x</script></body></noframes>", "See this"),
+        ("<noframes>a<noframes><p>b</noframes>c", "a c"),
+        ('<?xml version="1.0"?><html><script src="a.js"/><title/><p>XHTML</p>', "XHTML"),
+        (b'\xef\xbb\xbf<?xml version="1.0"?><html><script src="a.js" /><p>XHTML</p>', "XHTML"),
+        ("before \0 after", "before after"),
+        pytest.param(f"<script>{'x' * 11_000_000}</script>after", "after", id="huge script"),
+        pytest.param("<div>" * 300 + "deep" + "</div>" * 300 + "after", "deep after", id="300 deep"),
+        pytest.param("<div><b>" * 50_000 + "</b></div>" * 50_000 + "after", "after", id="100,000 deep"),
+    ],
+)
+def test_text(html, text):
+    assert parsed(html).text.split() == text.split()
+
+
+def test_title_and_headings():
+    page = parsed("<svg><title>Icon</title></svg><title> My\n page </title><h1>One</h1><h3><i>T</i>wo</h3><h4>No</h4>")
+    assert (page.title, page.headings) == ("My page", "One Two")
+
+
+@pytest.mark.parametrize(
+    ("html", "charset", "title"),
+    [
+        ("\ufeff<title>naïve</title>".encode(), "windows-1251", "naïve"),
+        ("<meta charset=gbk><title>课程</title>".encode("gbk"), None, "课程"),
+        ("<meta charset=shift_jis><title>授業</title>".encode("shift_jis"), "no-such-charset", "授業"),
+        ("<title>Курс</title>".encode("koi8-r"), "KOI8-R", "Курс"),
+        ("<meta charset=gbk><title>café</title>", None, "café"),
+    ],
+)
+def test_bytes_are_decoded_as_a_browser_does(html, charset, title):
+    assert parsed(html, charset=charset).title == title
+
+
+@pytest.mark.parametrize(
+    ("target", "html", "anchors"),
+    [
+        ("/dir/to.html", '<a href="http://[bad">x</a><a href="mailto:a@b">y</a><a href=" to.html#top">z</a>', ("z",)),
+        ("/other/to.html", '<a href="to.html">late base</a><base href="/other/">', ("late base",)),
+        ("/dir/to.html", '<!-- <base href="/other/"> --><base href=""><a href="to.html">kept</a>', ("kept",)),
+        ("/people/", '<a href="../people/index.html">index</a><a href="/people">bare</a>', ("index", "bare")),
+        ("/~ann/", '<a href="HTTP://A.EXAMPLE:80/%7Eann/">Ann</a>', ("Ann",)),
+        ("/to", '<a href="/to"><img src=a.png alt="A  logo"></a><a href="/to"><img src=b.png></a>', ("A logo",)),
+        ("/to", '<nav><a href="/to"><h3><b>C</b>ard</h3><p>text</p></a></nav>', ("Card text",)),
+        ("/to?id=1", '<a href="/to?id=1">one</a><a href="/to?id=2">two</a>', ("one",)),
+    ],
+)
+def test_anchors(target, html, anchors):
+    assert anchors_of(SITE + target, html) == anchors
+
+
+def test_redirects_are_followed_and_loops_end():
+    hops = [("old", "older"), ("older", "new"), ("a", "b"), ("b", "a")]
+    redirects = tuple((f"{SITE}/{origin}", f"{SITE}/{target}") for origin, target in hops)
+    assert anchors_of(f"{SITE}/new", '<a href="/old">moved</a><a href="/a">loop</a>', redirects=redirects) == ("moved",)
+
+
+def test_own_links_repeated_pages_and_given_anchors():
+    pages = [
+        Page(f"{SITE}/a", '<a href="#top">self</a><a href="b">first</a><a href="c">found</a>'),
+        Page(f"{SITE}/a", '<a href="b">second copy</a>'),
+        Page(f"{SITE}/b", ""),
+        Page(f"{SITE}/c", "", anchors=()),
+    ]
+    assert [page.anchors for page in parse_pages(pages)] == [(), ("first",), ()]
+
+
+def test_anchors_are_capped():
+    assert len(anchors_of(f"{SITE}/to", '<a href="/to">x</a>' * (MOST_ANCHORS + 1))) == MOST_ANCHORS
+
+
+STARTS = ["", "", "http://", "https://", "ftp://", "//", "mailto:", "tel:", "javascript:"]
+PIECES = [
+    "/",
+    "/",
+    "//",
+    "a.example",
+    "xn--a.b",
+    "1.2",
+    "0x1",
+    "A",
+    "b",
+    ".",
+    "..",
+    "index.html",
+    ":80",
+    ":0443",
+    ":8080",
+]
+paths = st.lists(st.sampled_from([*PIECES, *"~%2e?#:@\\ \né-+,"]), max_size=6).map("".join)
+
+
+@settings(max_examples=1500)
+@given(
+    st.sampled_from(["/", "/d/", "//d/p.html", "/d/p?q=a/b", "/%7e/", "/d/#a/b", ":81/d/", ":8080/d/"]),
+    st.sampled_from(STARTS),
+    paths,
+)
+def test_the_shortcut_for_plain_links_agrees_with_the_url_parser(path, start, rest):
+    (quick,), parsed = link_keys(SITE + path, [start + rest]), link_key(SITE + path, start + rest)
+    # The shortcut may let an impossible host through, such as "b.1". No real page has its key.
+    assert quick == parsed or (parsed is None and link_key(SITE, f"http://{quick}") is None)
+    if (key := link_key(SITE, f"{SITE}/{rest}")) is not None:
+        assert page_key(f"{SITE}/{rest}") == key
+
+
+@pytest.mark.parametrize(("name", "step"), [("webkb-course", 1), ("wcxb", 40)])
+def test_text_agrees_with_beautiful_soup_on_real_pages(data, name, step):
+    differing = []
+    for page in load_corpus(name).pages[::step]:
+        soup = BeautifulSoup(page.html, "html5lib", from_encoding=parse_document(page).encoding)
+        for element in soup("noframes"):  # html5lib leaves its markup as text
+            element.replace_with(BeautifulSoup(element.decode_contents(formatter=None), "html5lib"))
+        for element in soup(["script", "style", "template", "title", "iframe", "noembed"]):
+            element.extract()
+        ours = parse_page(page, keep_navigation=True)[0].text
+        if re.sub(r"\s", "", ours) != re.sub(r"\s", "", soup.get_text()):
+            differing.append(page.url)
+    assert differing == []
+
+
+@pytest.mark.skipif(not hasattr(signal, "pthread_kill"), reason="needs POSIX signals")
+@pytest.mark.timeout(30, method="thread")
+def test_a_long_link_join_hears_an_interrupt(monkeypatch):
+    endless = "WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT count(*) FROM n"
+    monkeypatch.setattr("webssl.crawl.links.JOIN", endless)
+    with pytest.raises(KeyboardInterrupt):
+        threading.Timer(0.5, signal.pthread_kill, [threading.main_thread().ident, signal.SIGINT]).start()
+        parsed("<p>A page")

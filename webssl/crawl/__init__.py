@@ -1,0 +1,1 @@
+"""Many pages behind one protocol: in memory, on disk or on Dask."""

@@ -1,0 +1,76 @@
+"""Sources cut into batches, the unit of work of a worker process."""
+
+import os
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from webssl.crawl.sources import Source, is_plain_jsonl, stream_source
+from webssl.errors import SourceError
+from webssl.records import Page, SkipLog
+from webssl.sources.formats.jsonl import bounded_lines, read_lines
+
+BATCH_BYTES = 2 * 2**20
+BATCH_PAGES = 500
+LINES_BYTES = range(2**18, 2**22)  # a file is cut into about 32 ranges, within these sizes
+
+
+class Lines(NamedTuple):
+    """Whole lines of a JSON Lines file. The worker reads them itself, which spares sending it the pages."""
+
+    path: str
+    start: int
+    stop: int
+    first_line: int
+
+
+Batch = list[Page] | Lines
+
+
+def source_batches(source: Source, log: SkipLog) -> Iterator[Batch]:
+    return _line_ranges(os.fspath(source)) if is_plain_jsonl(source) else page_batches(stream_source(source, log))
+
+
+def page_batches(pages: Iterable[Page]) -> Iterator[list[Page]]:
+    batch, size = [], 0
+    for page in pages:
+        if not isinstance(page, Page):
+            raise SourceError(f"Expected Page records, not {type(page).__name__}. Read files with read_pages().")
+        batch.append(page)
+        size += len(page.html)
+        if size >= BATCH_BYTES or len(batch) == BATCH_PAGES:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
+def read_batch(batch: Batch, log: SkipLog) -> Iterator[Page]:
+    return read_lines(_lines(batch), batch.path, batch.first_line, log) if isinstance(batch, Lines) else iter(batch)
+
+
+def _lines(batch: Lines) -> Iterator[bytes]:
+    with open(batch.path, "rb", buffering=min(batch.stop - batch.start + 1, LINES_BYTES.stop)) as file:
+        place = file.seek(batch.start)
+        for line in bounded_lines(file, b"\n"):
+            yield line
+            place = place + len(line) if line.endswith(b"\n") else file.tell()  # a cut line was longer
+            if place >= batch.stop:
+                return
+
+
+def _line_ranges(path: str) -> Iterator[Lines]:
+    block = bytearray(min(max(os.path.getsize(path) // 32, LINES_BYTES.start), LINES_BYTES.stop))
+    start, line = 0, 1
+    with open(path, "rb") as file:
+        while size := file.readinto(block):
+            rest = next(bounded_lines(file, b"\n"), b"")
+            yield Lines(path, start, file.tell(), line)
+            start, line = file.tell(), line + _count_newlines(block, size) + bool(rest)
+
+
+def _count_newlines(block: bytearray, size: int) -> int:
+    """With lines as long as pages, `find` is six times as fast as `count`."""
+    count, place = 0, -1
+    while (place := block.find(b"\n", place + 1, size)) >= 0:
+        count += 1
+    return count

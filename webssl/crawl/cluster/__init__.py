@@ -1,0 +1,1 @@
+"""A crawl on a Dask cluster."""

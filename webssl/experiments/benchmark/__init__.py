@@ -1,0 +1,1 @@
+"""Every algorithm and way of asking, on the labelled web corpora."""

@@ -1,0 +1,1 @@
+"""The tri-training paper's Table VII."""

@@ -1,0 +1,1 @@
+"""Label tables: read, matched to pages, edited."""

@@ -1,0 +1,1 @@
+"""webssl's own algorithm: views that teach each other."""

@@ -1,0 +1,1 @@
+"""The papers' semi-supervised algorithms, one file each."""

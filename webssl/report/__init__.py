@@ -1,1 +1,0 @@
-"""Protocols, metrics, tables and figures."""

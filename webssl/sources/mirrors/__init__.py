@@ -1,0 +1,1 @@
+"""Folders that wget or HTTrack wrote: their files get their URLs back."""

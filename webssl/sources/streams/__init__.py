@@ -1,0 +1,1 @@
+"""Bytes, compressed or not, and the files of folders and archives."""
