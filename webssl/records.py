@@ -16,7 +16,7 @@ class Page:
     url
         The page's name: two pages are one only where these strings are equal. A loose file is named by its path.
     html
-        Text, or bytes that the parser will decode.
+        Its HTML, as a string or as bytes that the parser will decode. Empty for a page of plain text.
     anchors
         The text of each link to this page. ``None`` means: find them in the other pages of the crawl.
     charset
@@ -26,14 +26,17 @@ class Page:
     redirects
         The ``(from, to)`` URLs of redirects that the crawler recorded beside this page. They may lead to any page,
         and travel here so that a plain list of pages is the whole crawl.
+    text
+        Plain text, for a page that has no HTML. It is never parsed as markup.
     """
 
     url: str
-    html: str | bytes = field(repr=False)
+    html: str | bytes = field(default="", repr=False)
     anchors: tuple[str, ...] | None = None
     charset: str | None = None
     path: str | None = None
     redirects: tuple[tuple[str, str], ...] = ()
+    text: str | None = field(default=None, repr=False)
 
 
 class ParsedPage(NamedTuple):
@@ -46,6 +49,7 @@ class ParsedPage(NamedTuple):
     markup: str = ""
     anchors: tuple[str, ...] = ()
     path: str | None = None
+    description: str = ""
 
     def checksum(self) -> int:
         """Of the file's name and the text, which stay the same when a page is moved to another folder or host."""

@@ -36,7 +36,7 @@ def page_batches(pages: Iterable[Page]) -> Iterator[list[Page]]:
         if not isinstance(page, Page):
             raise SourceError(f"Expected Page records, not {type(page).__name__}. Read files with read_pages().")
         batch.append(page)
-        size += len(page.html)
+        size += len(page.html or page.text or "")
         if size >= BATCH_BYTES or len(batch) == BATCH_PAGES:
             yield batch
             batch, size = [], 0

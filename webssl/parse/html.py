@@ -29,6 +29,8 @@ Links = dict[str, list[str]]  # the key of a link's target, to the text of each 
 
 def parse_page(page: Page, keep_navigation: bool = False) -> tuple[ParsedPage, Links]:
     """Read a page as a browser would. Each step takes what it needs and leaves a simpler tree for the next."""
+    if page.text is not None and not page.html:
+        return ParsedPage(page.url, text=page.text, anchors=page.anchors or (), path=page.path), {}
     document = parse_document(page)
     tags = _tags(document)
     if "noframes" in tags:
