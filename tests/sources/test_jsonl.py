@@ -70,3 +70,9 @@ def test_a_line_past_the_limit_is_skipped_whole(tmp_path, monkeypatch):
     pages, log = read_bytes(tmp_path, (json.dumps({"url": "big", "html": "a" * 999_999}) + "\n" + CLEAN).encode())
     assert urls(pages) == urls(PAGES)
     assert log.counts == {limits.TOO_LARGE: 1}
+
+
+def test_text_is_a_page_of_plain_text_unless_there_is_html_too(tmp_path):
+    records = [{"url": "a", "text": "if a<b then"}, {"url": "b", "text": "b", "html": "<p>b"}]
+    pages, _ = read_bytes(tmp_path, "\n".join(map(json.dumps, records)).encode())
+    assert pages == [Page("a", text="if a<b then"), Page("b", "<p>b")]

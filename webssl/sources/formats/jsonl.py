@@ -1,4 +1,4 @@
-"""JSON Lines: one `{"url": ..., "html": ..., "anchors": [...]}` a line."""
+"""JSON Lines: one `{"url": ..., "html": ..., "anchors": [...]}` a line, or "text" in place of "html"."""
 
 import io
 import re
@@ -14,7 +14,7 @@ from webssl.sources.formats.responses import text_without_headers
 from webssl.sources.streams.byte_streams import BLOCK_BYTES, as_text
 
 NOT_JSON = "lines that are not one whole JSON object"
-NO_PAGE = 'lines without text under "url" and "html"'
+NO_PAGE = 'lines without text under "url", and under "html" or "text"'
 BAD_ANCHORS = 'lines whose "anchors" is not a list of strings'
 LAST_COMMA = re.compile(r", *}[], \t]*$")  # left behind when a key is deleted by hand
 RECORD_START = re.compile(r"[^][, \t\x1a\ufeff]")
@@ -97,12 +97,14 @@ def _page(record: Any) -> Page | str:
     """A record's page, or the reason why it has none."""
     if not isinstance(record, dict):
         return NOT_JSON
-    if "url" not in record or "html" not in record:
+    if "url" not in record or not ("html" in record or "text" in record):
         record = {key.strip().lower(): value for key, value in record.items()}
     url, html, anchors = record.get("url"), record.get("html"), record.get("anchors")
+    text = record.get("text") if not html and isinstance(record.get("text"), str) else None
+    html = html if text is None else ""
     if not (url and isinstance(url, str) and isinstance(html, str)):
         return NO_PAGE
-    if len(html) > limits.PAGE_BYTES:
+    if len(text or html) > limits.PAGE_BYTES:
         return limits.TOO_LARGE
     if isinstance(anchors, str):
         anchors = [anchors]
@@ -110,4 +112,4 @@ def _page(record: Any) -> Page | str:
         return BAD_ANCHORS
     if html[:1].isalpha():
         html = text_without_headers(html)
-    return Page(url, html, None if anchors is None else tuple(anchors))
+    return Page(url, html, None if anchors is None else tuple(anchors), text=text)
