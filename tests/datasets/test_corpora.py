@@ -1,4 +1,5 @@
 import copy
+import csv
 import gzip
 import hashlib
 import json
@@ -7,6 +8,7 @@ import threading
 from collections import Counter
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from itertools import permutations
 
 import numpy as np
 import pytest
@@ -29,7 +31,8 @@ def upstream(tmp_path, monkeypatch):
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         catalogue = copy.deepcopy(corpora.catalogue())
         for facts in catalogue.values():
-            facts["url"] = f"http://127.0.0.1:{server.server_port}/" + facts.get("url", "").rpartition("/")[2]
+            if "url" in facts:
+                facts["url"] = f"http://127.0.0.1:{server.server_port}/" + facts["url"].rpartition("/")[2]
         monkeypatch.setattr(corpora, "catalogue", lambda: catalogue)
         monkeypatch.delenv("WEBSSL_DATA", raising=False)
         monkeypatch.setenv("WEBSSL_CACHE", str(tmp_path / "cache"))
@@ -120,10 +123,42 @@ def test_uci_is_built_from_the_repositorys_layouts(tmp_path, data, upstream):
 
 
 def test_list_says_what_is_on_the_machine(upstream):
-    lines = CliRunner().invoke(app, ["list"]).stdout.splitlines()[1:]
-    assert {line.split(",")[0]: line.endswith("not fetched") for line in lines} == {
-        name: name != "sample" for name in upstream
-    }
+    rows = csv.DictReader(CliRunner().invoke(app, ["list"]).stdout.splitlines())
+    folders = {row["name"]: row["folder"] for row in rows}
+    assert folders.keys() == upstream.keys()
+    assert folders["sample"] == str(corpus_folder("sample"))
+    assert (folders["webkb"], folders["gnad"]) == ("not fetched", "absent, and has no download")
+
+
+def test_a_corpus_without_a_download_names_its_files(upstream):
+    with pytest.raises(SourceError, match=r"odp4: is not on .* subjects/odp4-labels.csv and subjects/odp.jsonl.xz"):
+        fetch("odp4")
+
+
+def test_the_order_of_an_archive_changes_nothing(tmp_path, upstream, monkeypatch):
+    names = ["student/x/http:^^b^", "faculty/x/http:^^b^", "staff/x/http:^^c^", "course/y/http:^^a^"]
+    upstream["webkb"]["pages"] = 3
+    for number, order in enumerate(permutations(names)):
+        archive = gzip.compress(tarred({f"webkb/{name}": html(name) for name in order}))
+        monkeypatch.setenv("WEBSSL_DATA", str(write(tmp_path / str(number), {"webkb-data.gtar.gz": archive})))
+        corpus = load_corpus("webkb")
+        assert list(corpus.labels.items()) == [
+            ("http://a/", "course"),
+            ("http://b/", "student"),
+            ("http://c/", "staff"),
+        ]
+        assert [page.html for page in corpus.pages] == [html(names[3]), html(names[0]), html(names[2])]
+
+
+@pytest.mark.parametrize(
+    ("name", "pages", "classes"), [("odp17", 2400, 17), ("news3", 1954, 5), ("agnews", 2400, 4), ("gnad", 1028, 9)]
+)
+def test_the_subject_tasks_come_in_the_order_of_their_urls(data, name, pages, classes):
+    if not is_on_machine(name):
+        pytest.skip("needs the subject tasks in WEBSSL_DATA")
+    corpus = load_corpus(name)
+    assert (len(corpus.pages), len(set(corpus.labels.values()))) == (pages, classes)
+    assert [page.url for page in corpus.pages] == list(corpus.labels) == sorted(corpus.labels)
 
 
 @pytest.mark.parametrize(

@@ -11,13 +11,10 @@ def corpora() -> None:
 @corpora.command("list")
 def list_corpora() -> None:
     """Show the named corpora, and where each is on this machine."""
-    from webssl.datasets.corpora import catalogue, local_folder
+    from webssl.datasets.corpora import catalogue, whereabouts
     from webssl.output.tables import write_table
 
-    rows = [
-        (name, facts.get("pages"), facts["about"], str(local_folder(name) or "not fetched"))
-        for name, facts in catalogue().items()
-    ]
+    rows = [(name, facts.get("pages"), facts["about"], whereabouts(name)) for name, facts in catalogue().items()]
     write_table(("name", "pages", "about", "folder"), rows, None)
 
 

@@ -19,6 +19,8 @@ class Corpus:
 
     Attributes
     ----------
+    pages
+        In the order of their URLs, however the files were packed. Only the bundled `sample` keeps its written order.
     context
         Further pages that only lend their links to the anchors of `pages`.
 
@@ -61,10 +63,17 @@ def local_folder(name: str) -> Path | None:
     return next((folder for folder in folders if _holds(folder, name)), None)
 
 
+def whereabouts(name: str) -> str:
+    """The corpus's folder, or why it has none."""
+    return str(local_folder(name) or ("not fetched" if "url" in catalogue()[name] else "absent, and has no download"))
+
+
 def corpus_folder(name: str) -> Path:
     """The folder of a corpus's files, which are downloaded if they are not on the machine."""
     if folder := local_folder(name):
         return folder
+    if "url" not in catalogue()[name]:
+        raise SourceError(f"{name}: is not on this machine, and webssl may not pass it on. {_remedy(name)}")
 
     from webssl.datasets.fetch import fetch
 
@@ -84,6 +93,8 @@ def load_corpus(name: str) -> Corpus:
     expected = catalogue()[catalogue()[name].get("part_of", name)].get("pages", len(labelled))
     if len(labelled) != expected:
         raise _unsound(name, files, f"has {len(labelled):,} pages, not {expected:,}")
+    if name != "sample":
+        labelled = sorted(labelled, key=lambda pair: pair[0].url)
     wanted = catalogue()[name].get("classes")
     labels = {page.url: label for page, label in labelled if not wanted or label in wanted}
     pages = [page for page, _ in labelled if page.url in labels]
@@ -117,7 +128,15 @@ def _read_labelled_crawl(files: list[Path]) -> list[tuple[Page, str]]:
 
 
 def _unsound(name: str, files: list[Path], fault: str) -> SourceError:
-    return SourceError(f"{files[0]}: the corpus {name} {fault}. Delete it and run `webssl corpora fetch {name}`.")
+    return SourceError(f"{files[0]}: the corpus {name} {fault}. {_remedy(name)}")
+
+
+def _remedy(name: str) -> str:
+    facts = catalogue()[name]
+    if "url" in facts:
+        return f"Delete it and run `webssl corpora fetch {name}`."
+    files = " and ".join(Path(facts.get("folder", ""), file).as_posix() for file in facts["files"])
+    return f"Set WEBSSL_DATA to a folder that holds {files}."
 
 
 def _holds(folder: Path, name: str) -> bool:

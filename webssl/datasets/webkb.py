@@ -9,8 +9,12 @@ from webssl.sources.formats.responses import saved_head
 
 
 def read_universities(archive: Path) -> list[tuple[Page, str]]:
-    """The pages of `webkb/CLASS/SITE/NAME` with their classes. A URL filed under two classes keeps the last."""
-    pages = {url: (_page(url, data), folders[-2]) for folders, url, data in _files(archive) if len(folders) > 2}
+    """The pages of `webkb/CLASS/SITE/NAME` with their classes.
+
+    Seven URLs are filed under two classes. Each keeps the copy whose class comes last in the alphabet.
+    """
+    files = sorted((url, folders[-2], data) for folders, url, data in _files(archive) if len(folders) > 2)
+    pages = {url: (_page(url, data), label) for url, label, data in files}
     return list(pages.values())
 
 
