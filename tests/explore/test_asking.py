@@ -27,7 +27,7 @@ def test_a_batch_is_new_pages_and_the_same_each_time(advisor, few_labels, strate
 
 def test_the_guesses_are_those_of_the_trained_model(sample, advisor, few_labels):
     advice, model = advisor.advise(few_labels, 1), PageClassifier().fit(sample.pages, few_labels)
-    assert [guess.label for guess in advice.guesses.values()] == model.predict(sample.pages)
+    assert [advice.guesses[page.url].label for page in sample.pages] == model.predict(sample.pages)
     assert advice.shares == model.class_shares_
     assert advisor.advise(sample.labels, 5).urls == []
 

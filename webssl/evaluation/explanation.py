@@ -13,7 +13,7 @@ import numpy as np
 
 from webssl.crawl.opening import Pages, open_pages
 from webssl.evaluation.probes import Prober, commonest_terms, share_of_pages
-from webssl.features.cells import Cells
+from webssl.features.coo import CooMatrix
 from webssl.features.vocabulary import Vocabulary
 from webssl.learn.frozen.classifiers import hedged
 from webssl.model.classifier import PageClassifier
@@ -103,7 +103,7 @@ def explain_batch(prober: Prober, words: int, pages: Sequence[ParsedPage]) -> li
     return list(map(Explanation, (page.url for page in pages), labels, confidences, rivals, baselines.tolist(), views))
 
 
-def _view_weights(prober: Prober, terms: list[Cells], pairs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _view_weights(prober: Prober, terms: list[CooMatrix], pairs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The log-odds of a blank page, and what each view adds as the page is built up from there.
 
     That may depend on the views before it, so it is a mean over orders, as a Shapley value is.
@@ -119,7 +119,7 @@ def _view_weights(prober: Prober, terms: list[Cells], pairs: np.ndarray) -> tupl
 
 
 def _evidence(
-    prober: Prober, terms: list[Cells], pairs: np.ndarray, view: int, weights: np.ndarray, words: int
+    prober: Prober, terms: list[CooMatrix], pairs: np.ndarray, view: int, weights: np.ndarray, words: int
 ) -> Iterator[Evidence]:
     vocabulary, cells = prober.model.space.vocabularies[view], terms[view]
     by_cell = _word_weights(prober, terms, pairs, view, words)
@@ -127,7 +127,7 @@ def _evidence(
     return map(partial(Evidence, vocabulary.view), weights.tolist(), supporting, opposing)
 
 
-def _word_weights(prober: Prober, terms: list[Cells], pairs: np.ndarray, view: int, words: int) -> np.ndarray:
+def _word_weights(prober: Prober, terms: list[CooMatrix], pairs: np.ndarray, view: int, words: int) -> np.ndarray:
     """For each word of each page, the mean of what it adds to a plain page and what this page loses without it.
 
     The second is dear, so it is measured only for a shortlist. For a linear model the two are the same.
@@ -169,7 +169,9 @@ def _strongest(vocabulary: Vocabulary, columns: np.ndarray, weights: np.ndarray,
     return [(vocabulary.terms[columns[at]], float(weights[at])) for at in best if weights[at] > LEAST_WEIGHT]
 
 
-def _strongest_by_page(vocabulary: Vocabulary, cells: Cells, weights: np.ndarray, sign: int, words: int) -> list[Words]:
+def _strongest_by_page(
+    vocabulary: Vocabulary, cells: CooMatrix, weights: np.ndarray, sign: int, words: int
+) -> list[Words]:
     telling = np.flatnonzero(sign * weights > LEAST_WEIGHT)
     best = telling[_highest_by_page(cells.rows[telling], sign * weights[telling], words)]
     by_page: list[Words] = [[] for _ in range(cells.shape[0])]

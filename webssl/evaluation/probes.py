@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from webssl.features.cells import Cells
+from webssl.features.coo import CooMatrix
 from webssl.features.vocabulary import Vocabulary
 from webssl.learn.frozen.classifiers import Linear
 from webssl.learn.frozen.learners import blocks
@@ -26,11 +26,11 @@ class Prober:
         n_words = PLAIN_WORDS if model.space.topics else 0
         self._plain = [_plain_view(vocabulary, n_words) for vocabulary in model.space.vocabularies]
 
-    def scores(self, terms: Sequence[Cells]) -> np.ndarray:
+    def scores(self, terms: Sequence[CooMatrix]) -> np.ndarray:
         least = np.finfo(float).tiny if self.is_linear else LEAST_PROBABILITY
         return np.log(self.model.proba_of_terms(terms).astype(float) + least)
 
-    def with_views(self, terms: Sequence[Cells], views: Collection[int]) -> np.ndarray:
+    def with_views(self, terms: Sequence[CooMatrix], views: Collection[int]) -> np.ndarray:
         """The pages' scores with all but these views left empty."""
         return self.scores([cells if view in views else _only(cells, slice(0)) for view, cells in enumerate(terms)])
 
@@ -40,11 +40,11 @@ class Prober:
         doses = DOSES if self.model.space.topics else DOSES[:1]
         return np.mean([self._added(view, columns, dose) / dose for dose in doses], axis=0)
 
-    def lost(self, terms: Sequence[Cells], view: int, places: np.ndarray) -> np.ndarray:
+    def lost(self, terms: Sequence[CooMatrix], view: int, places: np.ndarray) -> np.ndarray:
         """What its page loses without each of these cells of a view."""
         own = terms[view]
 
-        def page_without(some: np.ndarray) -> list[Cells]:
+        def page_without(some: np.ndarray) -> list[CooMatrix]:
             pages = [_pages(cells, own.rows[some]) for cells in terms]
             pages[view] = _only(pages[view], pages[view].columns != own.columns[some][pages[view].rows])
             return pages
@@ -52,7 +52,7 @@ class Prober:
         return self.scores(terms)[own.rows[places]] - self._ask(page_without, places, terms)
 
     def _added(self, view: int, columns: np.ndarray, dose: float) -> np.ndarray:
-        def plain_page_with(some: np.ndarray) -> list[Cells]:
+        def plain_page_with(some: np.ndarray) -> list[CooMatrix]:
             pages = [_pages(cells, np.zeros(len(some), dtype=int)) for cells in self._plain]
             pages[view] = _with_cells(pages[view], some, np.full(len(some), dose, dtype=np.float32))
             return pages
@@ -60,7 +60,7 @@ class Prober:
         return self._ask(plain_page_with, columns, self._plain) - self.scores(self._plain)
 
     def _ask(
-        self, make_pages: Callable[[np.ndarray], list[Cells]], questions: np.ndarray, like: Sequence[Cells]
+        self, make_pages: Callable[[np.ndarray], list[CooMatrix]], questions: np.ndarray, like: Sequence[CooMatrix]
     ) -> np.ndarray:
         """A block at a time, so that memory stays bounded."""
         if not len(questions):
@@ -81,28 +81,28 @@ def share_of_pages(idf: np.ndarray) -> np.ndarray:
     return np.minimum(np.exp(1 - idf), 1)
 
 
-def _plain_view(vocabulary: Vocabulary, n_words: int) -> Cells:
+def _plain_view(vocabulary: Vocabulary, n_words: int) -> CooMatrix:
     """One page with only the commonest words, which say little. In a tiny vocabulary few words are that."""
     n_words = min(n_words, len(vocabulary.terms) // 20)
     columns = commonest_terms(vocabulary, n_words)[:n_words]
     ones = np.ones(len(columns), dtype=np.float32)
-    return vocabulary.weigh(Cells(np.zeros_like(columns), columns, ones, (1, len(vocabulary.terms))))
+    return vocabulary.weigh(CooMatrix(np.zeros_like(columns), columns, ones, (1, len(vocabulary.terms))))
 
 
-def _pages(cells: Cells, rows: np.ndarray) -> Cells:
+def _pages(cells: CooMatrix, rows: np.ndarray) -> CooMatrix:
     """These rows, which may repeat, of cells that are in the order of their rows."""
     starts, stops = np.searchsorted(cells.rows, rows), np.searchsorted(cells.rows, rows, side="right")
     lengths = stops - starts
     places = np.arange(lengths.sum()) + np.repeat(stops - lengths.cumsum(), lengths)
     new_rows = np.repeat(np.arange(len(rows), dtype=np.int32), lengths)
-    return Cells(new_rows, cells.columns[places], cells.values[places], (len(rows), cells.shape[1]))
+    return CooMatrix(new_rows, cells.columns[places], cells.values[places], (len(rows), cells.shape[1]))
 
 
-def _only(cells: Cells, kept: np.ndarray | slice) -> Cells:
+def _only(cells: CooMatrix, kept: np.ndarray | slice) -> CooMatrix:
     return replace(cells, rows=cells.rows[kept], columns=cells.columns[kept], values=cells.values[kept])
 
 
-def _with_cells(cells: Cells, columns: np.ndarray, values: np.ndarray) -> Cells:
+def _with_cells(cells: CooMatrix, columns: np.ndarray, values: np.ndarray) -> CooMatrix:
     """One more cell in each row. Where a row has that column already, the two add up."""
     rows = np.append(cells.rows, np.arange(len(columns)))
-    return Cells(rows, np.append(cells.columns, columns), np.append(cells.values, values), cells.shape)
+    return CooMatrix(rows, np.append(cells.columns, columns), np.append(cells.values, values), cells.shape)

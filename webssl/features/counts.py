@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from webssl.features.cells import Cells
+from webssl.features.coo import CooMatrix
 from webssl.features.tokens import tokenise
 from webssl.features.views import VIEWS
 from webssl.records import ParsedPage
@@ -24,7 +24,7 @@ class Counts:
     """The terms of one view, and a 1 for each page that has each."""
 
     terms: list[bytes]
-    cells: Cells
+    cells: CooMatrix
 
     def pages_with_term(self) -> np.ndarray:
         return np.bincount(self.cells.columns, minlength=len(self.terms))
@@ -36,7 +36,7 @@ class Counts:
         old = self.cells
         new_columns = places[old.columns]
         kept = new_columns != UNKNOWN
-        cells = Cells(old.rows[kept], new_columns[kept], old.values[kept], (old.shape[0], len(columns)))
+        cells = CooMatrix(old.rows[kept], new_columns[kept], old.values[kept], (old.shape[0], len(columns)))
         return Counts([self.terms[column] for column in columns], cells)
 
 
@@ -46,25 +46,25 @@ def count_all_terms(pages: Sequence[ParsedPage], view: str) -> Counts:
     return Counts(tokens.spellings(firsts), presence(tokens.rows, columns, (len(pages), len(firsts))))
 
 
-def presence(rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int]) -> Cells:
+def presence(rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int]) -> CooMatrix:
     """A 1 in each of these cells, however often it is named."""
     bits = shape[1].bit_length()
     kind: Any = np.int32 if shape[0] << bits < 2**31 else np.int64  # narrow numbers sort twice as fast
     places = np.sort(rows.astype(kind) << bits | columns.astype(kind))
     places = places.compress(np.diff(places, prepend=kind(-1)) != 0)
-    return Cells(places >> bits, places & (1 << bits) - 1, np.ones(len(places), np.float32), shape)
+    return CooMatrix(places >> bits, places & (1 << bits) - 1, np.ones(len(places), np.float32), shape)
 
 
-def stack(batches: Sequence[Counts]) -> Counts:
-    """Batches that were counted apart, one below the other."""
+def stack(batches: Sequence[Counts], places: np.ndarray) -> Counts:
+    """Batches that were counted apart, as one. `places` has the row that each of their pages takes."""
     numbering: dict[bytes, int] = defaultdict(count().__next__)  # gives each new term the next number
     rows, columns, height = [], [], 0
     for batch in batches:
         renumbered = np.fromiter(map(numbering.__getitem__, batch.terms), np.int32, len(batch.terms))
-        rows.append(batch.cells.rows + height)
+        rows.append(places[batch.cells.rows + height])
         columns.append(renumbered[batch.cells.columns])
         height += batch.cells.shape[0]
     values = np.concatenate([batch.cells.values for batch in batches])
     return Counts(
-        list(numbering), Cells(np.concatenate(rows), np.concatenate(columns), values, (height, len(numbering)))
+        list(numbering), CooMatrix(np.concatenate(rows), np.concatenate(columns), values, (height, len(numbering)))
     )

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from webssl.features.cells import Cells
+from webssl.features.coo import CooMatrix
 from webssl.features.counts import Counts
 from webssl.features.vocabulary import Vocabulary
 
 MOST_TERMS = 50_000
 
 
-def choose_common_terms(view: str, counts: Counts) -> tuple[Vocabulary, Cells]:
+def choose_common_terms(view: str, counts: Counts) -> tuple[Vocabulary, CooMatrix]:
     n_pages, pages_with_term = counts.cells.shape[0], counts.pages_with_term()
     least_pages = min(3, 1 + n_pages // 40)  # a tiny crawl has no word to spare
     if len(pages_with_term) > MOST_TERMS:

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from webssl.features.cells import Cells
+from webssl.features.coo import CooMatrix
 from webssl.features.counts import Counts
 from webssl.features.vocabulary import Vocabulary
 
 STEMS_KEPT = {"page_stems": 66, "anchor_stems": 5}
 
 
-def choose_telling_stems(view: str, counts: Counts, y: np.ndarray) -> tuple[Vocabulary, Cells]:
+def choose_telling_stems(view: str, counts: Counts, y: np.ndarray) -> tuple[Vocabulary, CooMatrix]:
     """Choose by the rows of `y` that are not -1. Of stems that tie, the commoner in the whole crawl wins."""
     scores, pages_with_term = _chi_square(counts, y), counts.pages_with_term()
     ranked = sorted(range(len(scores)), key=lambda at: (-scores[at], -pages_with_term[at], counts.terms[at]))

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from webssl.features.cells import Cells, side_by_side
+from webssl.features.coo import CooMatrix, side_by_side
 from webssl.features.counts import Counts, count_all_terms, stack
 from webssl.features.full import choose_common_terms
 from webssl.features.paper import choose_telling_stems
@@ -27,12 +27,12 @@ class FeatureSpace:
     vocabularies: tuple[Vocabulary, ...]
     topics: tuple[np.ndarray, ...] = ()
 
-    def terms(self, pages: Sequence[ParsedPage]) -> list[Cells]:
+    def terms(self, pages: Sequence[ParsedPage]) -> list[CooMatrix]:
         """Each view's weighted terms."""
         return [vocabulary.transform(pages) for vocabulary in self.vocabularies]
 
-    def matrix(self, terms: Sequence[Cells]) -> Any:
-        """The views side by side: `Cells` of their terms, or an array of their topics."""
+    def matrix(self, terms: Sequence[CooMatrix]) -> Any:
+        """The views side by side: `CooMatrix` of their terms, or an array of their topics."""
         if not self.topics:
             return side_by_side(terms)
         projected = (view.tocsr() @ topics for view, topics in zip(terms, self.topics, strict=True))
@@ -49,7 +49,7 @@ class FeatureSpace:
         is_link = np.concatenate([np.full(len(own), view in LINK_VIEWS) for view, own in self.views().items()])
         return np.flatnonzero(~is_link), np.flatnonzero(is_link)
 
-    def with_topics(self, terms: Sequence[Cells], seed: int) -> "FeatureSpace":
+    def with_topics(self, terms: Sequence[CooMatrix], seed: int) -> "FeatureSpace":
         return replace(self, topics=tuple(find_topics(view.tocsr(), TOPICS_A_VIEW, seed) for view in terms))
 
 
@@ -59,11 +59,11 @@ def count_views(features: str, pages: Sequence[ParsedPage]) -> dict[str, Counts]
 
 
 def fit_space(
-    features: str, batches: Iterable[Mapping[str, Counts]], y: np.ndarray
-) -> tuple[FeatureSpace, list[Cells]]:
+    features: str, batches: Iterable[Mapping[str, Counts]], places: np.ndarray, y: np.ndarray
+) -> tuple[FeatureSpace, list[CooMatrix]]:
     """Choose each view's terms, and weigh them for the pages that were counted. Only `paper` looks at labels."""
     batches = list(batches)
-    counts = ((view, stack([batch[view] for batch in batches])) for view in FEATURE_SETS[features])
+    counts = ((view, stack([batch[view] for batch in batches], places)) for view in FEATURE_SETS[features])
     fitted = [choose_telling_stems(*view, y) if features == "paper" else choose_common_terms(*view) for view in counts]
     return FeatureSpace(tuple(vocabulary for vocabulary, _ in fitted)), [terms for _, terms in fitted]
 

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from webssl.features.cells import Cells
+from webssl.features.coo import CooMatrix
 from webssl.features.counts import Counts, presence
 from webssl.features.tokens import FingerprintIndex, tokenise
 from webssl.features.views import VIEWS
@@ -31,12 +31,12 @@ class Vocabulary:
     def of(cls, view: str, counts: Counts, idf: np.ndarray | None = None) -> "Vocabulary":
         return cls(view, tuple(term.decode() for term in counts.terms), idf)
 
-    def transform(self, pages: Sequence[ParsedPage]) -> Cells:
+    def transform(self, pages: Sequence[ParsedPage]) -> CooMatrix:
         tokens = tokenise(list(map(VIEWS[self.view], pages)))
         known, columns = self._index.find(tokens.fingerprints)
         return self.weigh(presence(tokens.rows.take(known), columns, (len(pages), len(self.terms))))
 
-    def weigh(self, counts: Cells) -> Cells:
+    def weigh(self, counts: CooMatrix) -> CooMatrix:
         if self.idf is None:
             return counts
         # The root of idf, not idf: a kind of page shows in common words such as "my" as much as in rare ones.

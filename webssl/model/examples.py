@@ -2,6 +2,7 @@
 
 import hashlib
 import heapq
+import warnings
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -10,9 +11,13 @@ from typing import Any
 import numpy as np
 
 from webssl.crawl.crawl import Crawl, CrawlInMemory
+from webssl.crawl.workers import Advance, all_cores
 from webssl.errors import LabelsError
-from webssl.features.cells import Cells
+from webssl.features.coo import CooMatrix
 from webssl.features.counts import Counts
+from webssl.features.encoder.encoder import Encoder, find_encoder
+from webssl.features.encoder.files import EncoderError
+from webssl.features.meaning import passage
 from webssl.features.space import FeatureSpace, count_views, fit_space
 from webssl.features.views import VIEW_WEIGHTS
 from webssl.learn.multiview.fit import View, reduce_views
@@ -30,7 +35,26 @@ class Examples:
     features: str
     seed: int
     space: FeatureSpace
-    terms: list[Cells]
+    terms: list[CooMatrix]
+    passages: list[str]
+    encoder_name: str
+    jobs: int | None
+
+    @cached_property
+    def encoder(self) -> Encoder | None:
+        """None where none is wanted, or where the default one cannot be had."""
+        try:
+            return None if self.encoder_name == "none" else find_encoder(self.encoder_name)
+        except EncoderError as error:
+            if self.encoder_name != "auto":
+                raise
+            warnings.warn(f"{error} Going by the pages' words alone.", stacklevel=2)
+            return None
+
+    def meaning(self, rows: Iterable[int] | None = None, advance: Advance = lambda pages: None) -> np.ndarray | None:
+        """The encoder's vector of each page, or of these rows. A page without text has zeros."""
+        passages = self.passages if rows is None else [self.passages[row] for row in rows]
+        return self.encoder.encode_many(passages, self.jobs or all_cores(), advance) if self.encoder else None
 
     @cached_property
     def urls(self) -> list[str]:
@@ -59,13 +83,23 @@ class Examples:
         return self.topic_space, self.topic_space.matrix(self.terms)
 
 
-def gather_examples(crawl: Crawl | CrawlInMemory, labels: Mapping[str, Any], features: str, seed: int) -> Examples:
-    """Every labelled page, and a seeded sample of the others if they are very many."""
+def gather_examples(
+    crawl: Crawl | CrawlInMemory,
+    labels: Mapping[str, Any],
+    features: str,
+    seed: int,
+    encoder: str = "auto",
+    jobs: int | None = None,
+) -> Examples:
+    """Every labelled page, and a seeded sample of the others if they are very many, in the order of their URLs."""
     chosen = set(labels).union(_sample((url for url, _ in crawl.names() if url not in labels), seed))
     batches = list(crawl.map(partial(_count_chosen, chosen, features)))
-    checksums = {url: checksum for by_url, _ in batches for url, checksum in by_url.items()}
-    _, y = encode(checksums, labels)
-    return Examples(checksums, features, seed, *fit_space(features, (counts for _, counts in batches), y))
+    pages = [page for described, _ in batches for page in described]
+    order = sorted(range(len(pages)), key=pages.__getitem__)
+    checksums, passages = {pages[at][0]: pages[at][1] for at in order}, [pages[at][2] for at in order]
+    places, y = np.argsort(order).astype(np.int32), encode(checksums, labels)[1]
+    space, terms = fit_space(features, (counts for _, counts in batches), places, y)
+    return Examples(checksums, features, seed, space, terms, passages, encoder, jobs)
 
 
 def encode(urls: Iterable[str], labels: Mapping[str, Any]) -> tuple[tuple[Any, ...], np.ndarray]:
@@ -92,6 +126,8 @@ def _sample(urls: Iterable[str], seed: int) -> list[str]:
     return heapq.nsmallest(MOST_UNLABELLED, urls, key=lambda url: hashlib.sha256(b"%d %a" % (seed, url)).digest())
 
 
-def _count_chosen(chosen: set[str], features: str, pages: list[ParsedPage]) -> tuple[dict[str, int], dict[str, Counts]]:
+def _count_chosen(
+    chosen: set[str], features: str, pages: list[ParsedPage]
+) -> tuple[list[tuple[str, int, str]], dict[str, Counts]]:
     pages = [page for page in pages if page.url in chosen]
-    return {page.url: page.checksum() for page in pages}, count_views(features, pages)
+    return [(page.url, page.checksum(), passage(page)) for page in pages], count_views(features, pages)

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from webssl.features.cells import Cells
+from webssl.features.coo import CooMatrix
 from webssl.features.space import FeatureSpace
 from webssl.learn.frozen.classifiers import Frozen, Linear, hedged
 from webssl.records import ParsedPage, Prediction
@@ -41,10 +41,10 @@ class Model:
     def predict_proba(self, pages: Sequence[ParsedPage]) -> np.ndarray:
         return hedged(self.proba_of_terms(self.space.terms(pages)), self.doubt)
 
-    def proba_of_terms(self, terms: Sequence[Cells]) -> np.ndarray:
+    def proba_of_terms(self, terms: Sequence[CooMatrix]) -> np.ndarray:
         """The classifier's own probabilities, before any doubt."""
         X = self.space.matrix(terms)
-        needs_scipy = isinstance(X, Cells) and not isinstance(self.classifier, Linear)
+        needs_scipy = isinstance(X, CooMatrix) and not isinstance(self.classifier, Linear)
         return self.classifier.predict_proba(X.tocsr() if needs_scipy else X)
 
     def classify(self, pages: Sequence[ParsedPage]) -> list[Prediction]:

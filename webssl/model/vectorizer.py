@@ -10,7 +10,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from webssl.crawl.opening import Pages, rows_for_pages
 from webssl.errors import WebsslError
-from webssl.features.cells import side_by_side
+from webssl.features.coo import side_by_side
 from webssl.features.space import FEATURE_SETS, count_views, fit_space
 from webssl.learn.base import encode_labels
 from webssl.model.settings import require_choice
@@ -60,7 +60,8 @@ class PageVectorizer(TransformerMixin, BaseEstimator):
         if self.features == "paper" and y is None:
             raise WebsslError("The paper's features are chosen by labels. Pass y, with -1 for unlabelled pages.")
         codes = encode_labels(np.asarray(y))[1] if self.features == "paper" else np.empty(0)
-        space, terms = fit_space(self.features, [count_views(self.features, rows_for_pages(list, X, None))], codes)
+        pages = rows_for_pages(list, X, None)
+        space, terms = fit_space(self.features, [count_views(self.features, pages)], np.arange(len(pages)), codes)
         self._spaces = [] if self.columns == "topics" else [space]
         if self.columns != "terms":
             self._spaces.append(space.with_topics(terms, self.seed))

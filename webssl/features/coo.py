@@ -10,8 +10,8 @@ import numpy as np
 
 
 @dataclass(frozen=True)
-class Cells:
-    """The cells of a matrix that are not zero."""
+class CooMatrix:
+    """A sparse matrix in coordinate format: the row, column and value of each cell that is not zero."""
 
     rows: np.ndarray
     columns: np.ndarray
@@ -40,9 +40,9 @@ class Cells:
         return np.flatnonzero(np.diff(self.rows, prepend=np.int32(-1)) != 0)
 
 
-def side_by_side(parts: Sequence[Cells]) -> Cells:
+def side_by_side(parts: Sequence[CooMatrix]) -> CooMatrix:
     starts = list(accumulate((part.shape[1] for part in parts), initial=0))
-    return Cells(
+    return CooMatrix(
         np.concatenate([part.rows for part in parts]),
         np.concatenate([part.columns + start for part, start in zip(parts, starts, strict=False)]),
         np.concatenate([part.values for part in parts]),
