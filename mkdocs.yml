@@ -26,7 +26,9 @@ nav:
       - api.md
       - model-file.md
       - architecture.md
-markdown_extensions: [attr_list, mkdocs-click, tables]
+markdown_extensions: [attr_list, tables]
+hooks: [docs/commands.py]
+exclude_docs: "*.py*"
 plugins:
   - search
   - mkdocstrings:

@@ -6,6 +6,7 @@ from typing import Any
 __version__ = "0.1.0"
 
 # Names load on first use: scikit-learn alone takes longer to import than most commands take to run.
+# Each is also in __init__.pyi, for type checkers.
 _HOMES = {
     "Page": "records",
     "ParsedPage": "records",

@@ -12,7 +12,7 @@ from itertools import permutations
 
 import numpy as np
 import pytest
-from click.testing import CliRunner
+from typer.testing import CliRunner
 
 from tests.crawls import html, read, tarred, write
 from webssl import parse_pages

@@ -55,7 +55,7 @@ def test_hidden_labels_change_no_model(monkeypatch, tmp_path, algo, features):
     assert sum(task.labels[url] != "course" for url in hidden) > 100
     for name, labels in {"true": task.labels, "scrambled": task.labels | hidden}.items():
         monkeypatch.setattr(protocol, "load_task", lambda *_, labels=labels: replace(task, labels=labels))
-        train(["sample", "--algo", algo, "--features", features, "-o", str(tmp_path / name)], standalone_mode=False)
+        train(("sample",), algo=algo, features=features, output=tmp_path / name)
     assert (tmp_path / "true").read_bytes() == (tmp_path / "scrambled").read_bytes()
 
 

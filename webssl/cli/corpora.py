@@ -1,11 +1,12 @@
 """The `corpora` commands."""
 
-import click
+from typing import Annotated
 
+from typer import Argument, Typer
 
-@click.group()
-def corpora() -> None:
-    """List and download the named corpora."""
+from webssl.cli.options import Command
+
+corpora = Typer(name="corpora", description="List and download the named corpora.", no_args_is_help=True)
 
 
 @corpora.command("list")
@@ -18,9 +19,8 @@ def list_corpora() -> None:
     write_table(("name", "pages", "about", "folder"), rows, None)
 
 
-@corpora.command()
-@click.argument("name")
-def fetch(name: str) -> None:
+@corpora.command(cls=Command)
+def fetch(name: Annotated[str, Argument(metavar="NAME", hidden=True)]) -> None:
     """Download a corpus, unless it is on this machine already, and print its folder."""
     from webssl.datasets.corpora import corpus_folder, load_corpus
 

@@ -2,9 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
-
-import click
+from typing import TYPE_CHECKING, Annotated
 
 from webssl.cli import options
 from webssl.cli.console import say, tell
@@ -18,14 +16,12 @@ if TYPE_CHECKING:
 ERRORS_SHOWN = 10
 
 
-@click.command(epilog=options.ABOUT_SOURCES)
-@options.model
-@options.optional_sources
-@options.labels
-@options.jobs
-@options.output("Also write an .html report.")
 def evaluate(
-    model: Path, sources: Sequence[str], labels: Sequence[Path], jobs: int | None, output: Path | None
+    model: options.Model,
+    sources: options.Sources = (),
+    labels: options.Labels = (),
+    jobs: options.Jobs = None,
+    output: Annotated[Path | None, options.output("Also write an .html report.")] = None,
 ) -> None:
     """Score a model on labelled pages.
 
@@ -40,7 +36,7 @@ def evaluate(
     _check_report_path(output)
     protect_inputs(output, model, *sources, *labels)
     classifier = PageClassifier.load(model)
-    sources = list(sources) + label_folders(labels, sources)
+    sources = (*sources, *label_folders(labels, sources))
     if not sources:
         raise WebsslError(f"No pages were given. Name the crawl: webssl evaluate {model} CRAWL --labels FILE")
     rows = read_label_rows(labels) if labels else _corpus_labels(sources)

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
-import click
+from typer import Option
 
 from webssl.cli import options
 from webssl.cli.console import tell
@@ -23,17 +23,18 @@ if TYPE_CHECKING:
 PAGE_COLUMNS = ("url", "label", "confidence", "rival", "view", "weight", "for", "against")
 
 
-@click.command(epilog=options.ABOUT_SOURCES)
-@options.model
-@options.optional_sources
-@click.option("--page", "urls", multiple=True, metavar="URL", help="Explain only this page. May be repeated.")
-@click.option(
-    "--words", type=click.IntRange(1, 100), metavar="N", show_default="10 a class, 5 a page", help="Words a view."
-)
-@options.jobs
-@options.table
 def explain(
-    model: Path, sources: Sequence[str], urls: Sequence[str], words: int | None, jobs: int | None, output: Path | None
+    model: options.Model,
+    sources: options.Sources = (),
+    urls: Annotated[
+        tuple[str, ...],
+        Option("--page", metavar="URL", show_default=False, description="Explain only this page. May be repeated."),
+    ] = (),
+    words: Annotated[
+        int | None, options.count(le=100, show_default="10 a class, 5 a page", description="Words a view.")
+    ] = None,
+    jobs: options.Jobs = None,
+    output: options.Table = None,
 ) -> None:
     """Show what marks each class, or why pages got their labels.
 

@@ -4,9 +4,9 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING, Annotated, cast
 
-import click
+from typer import Option
 
 from webssl.cli import options
 from webssl.cli.console import progress, reporting_skips, say, tell
@@ -19,18 +19,14 @@ if TYPE_CHECKING:
 LABELS_HELP = "The .csv, .tsv or .xlsx table that the labels go to. It is created if it is missing."
 
 
-@click.command(epilog=options.ABOUT_SOURCES)
-@options.sources
-@click.option("--labels", type=options.PATH, required=True, metavar="FILE", help=LABELS_HELP)
-@options.strategy
-@click.option(
-    "--port", type=click.IntRange(0, 65535), default=0, metavar="N", show_default="any free one", help="The port."
-)
-@click.option("--no-browser", is_flag=True, help="Only print the address.")
-@options.seed
-@options.jobs
 def label(
-    sources: Sequence[str], labels: Path, strategy: str, port: int, no_browser: bool, seed: int, jobs: int | None
+    sources: options.Sources,
+    labels: Annotated[Path, options.path(description=LABELS_HELP)],
+    strategy: options.Strategy = "auto",
+    port: Annotated[int, Option(ge=0, le=65535, metavar="N", show_default="any free one", description="The port.")] = 0,
+    no_browser: Annotated[bool, Option("--no-browser", description="Only print the address.")] = False,
+    seed: options.Seed = 0,
+    jobs: options.Jobs = None,
 ) -> None:
     """Label pages in the browser, one key a page.
 

@@ -5,9 +5,9 @@ import os
 import signal
 import sqlite3
 import sys
-from typing import NoReturn
+from typing import Annotated, NoReturn
 
-import click
+import typer
 
 from webssl import __version__
 from webssl.cli.console import say
@@ -15,6 +15,7 @@ from webssl.cli.corpora import corpora
 from webssl.cli.evaluate import evaluate
 from webssl.cli.explain import explain
 from webssl.cli.label import label
+from webssl.cli.options import ABOUT_SOURCES, Command
 from webssl.cli.pages import pages
 from webssl.cli.predict import predict
 from webssl.cli.report import report
@@ -22,13 +23,32 @@ from webssl.cli.suggest import suggest
 from webssl.cli.train import train
 from webssl.errors import WebsslError
 
-
-@click.group(
-    commands=[train, predict, evaluate, explain, suggest, label, pages, report, corpora],
+app = typer.Typer(
+    name="webssl",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,  # plain help needs no import of Rich, and keeps its [brackets]
+    pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
 )
-@click.version_option(__version__, message="webssl %(version)s")
-def webssl() -> None:
+for command in (train, predict, evaluate, explain, suggest, label, pages):
+    app.command(cls=Command, epilog=ABOUT_SOURCES)(command)
+app.add_typer(report)
+app.add_typer(corpora)
+
+
+def _show_version(is_wanted: bool) -> None:
+    if is_wanted:
+        print(f"webssl {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def webssl(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, description="Show the version and exit.")
+    ] = False,
+) -> None:
     """Sort a web crawl into your own classes from a handful of labelled pages."""
 
 
@@ -36,13 +56,11 @@ def main() -> None:
     _tune_process()
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # so that temporary files are removed
     try:
-        webssl(prog_name="webssl", standalone_mode=False)
-    except click.Abort:
+        status = app(prog_name="webssl", standalone_mode=False)
+    except typer.Abort:
         sys.exit(128 + signal.SIGINT)
-    except click.exceptions.NoArgsIsHelpError as error:
-        print(error.format_message())
-    except click.UsageError as error:
-        _fail(f"{error.format_message()} See `{error.ctx.command_path if error.ctx else 'webssl'} --help`.", 2)
+    except typer.TyperException as error:
+        _end_with_usage(error)
     except WebsslError as error:
         _fail(str(error))
     except MemoryError:
@@ -53,6 +71,16 @@ def main() -> None:
         place = error.filename or "A temporary file (see TMPDIR and WEBSSL_CACHE)"
         _fail(f"{place}: {error.strerror or error}. Check the free space and the permissions.")
     gc.freeze()  # spares a last search for garbage
+    sys.exit(status)
+
+
+def _end_with_usage(error: typer.TyperException) -> NoReturn:
+    message, context = error.format_message(), getattr(error, "ctx", None)
+    if message.startswith("Usage:"):  # no command was named, and this is the help
+        print(message)
+        sys.exit()
+    stop = "" if message.endswith((".", "?", "?)")) else "."
+    _fail(f"{message}{stop} See `{context.command_path if context else 'webssl'} --help`.", error.exit_code)
 
 
 def _tune_process() -> None:

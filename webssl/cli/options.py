@@ -1,41 +1,71 @@
-"""The arguments and options that several commands share."""
+"""The arguments and options that several commands share. A command names one as the type of its parameter."""
 
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
-import click
+from typer import Argument, BadParameter, Option
+from typer.core import TyperArgument, TyperCommand
 
 from webssl.model.settings import STRATEGIES
 
-PATH = click.Path(path_type=Path, readable=False)  # we check files ourselves, and can say what to do
-COUNT = click.IntRange(min=1)
 ABOUT_SOURCES = (
     "A SOURCE is an HTML file, a folder, a zip or tar of one, WARC, ARC, WACZ, JSON Lines (- is standard input), "
     "or a named corpus."
 )
 
 
-def one_of(name: str, choices: tuple[str, ...], help: str) -> Any:
-    """An option whose default is its first choice."""
-    kind = click.Choice(choices, case_sensitive=False)
-    return click.option(name, type=kind, default=choices[0], show_default=True, help=help)
+class Command(TyperCommand):
+    """Its usage line says `MODEL SOURCE...`, where Typer's would say `{MODEL} {SOURCE...}...`."""
+
+    def collect_usage_pieces(self, ctx: Any) -> list[str]:
+        arguments = [each for each in self.params if isinstance(each, TyperArgument)]
+        return ["[OPTIONS]", *(f"{each.metavar}" if each.required else f"[{each.metavar}]" for each in arguments)]
 
 
-def output(help: str, metavar: str = "FILE", **settings: Any) -> Any:
-    return click.option("--output", "-o", type=PATH, metavar=metavar, help=help, **settings)
+def one_of(choices: tuple[str, ...], description: str) -> Any:
+    """An option that takes one of these words, in any case."""
+
+    def choose(word: str) -> str:
+        if word.lower() not in choices:
+            raise BadParameter(f"{word!r} is not one of {', '.join(map(repr, choices))}.")
+        return word.lower()
+
+    return Option(parser=choose, metavar="|".join(choices), description=description)
 
 
-model = click.argument("model", type=PATH)
-sources = click.argument("sources", metavar="SOURCE...", nargs=-1, required=True)
-optional_sources = click.argument("sources", metavar="[SOURCE...]", nargs=-1)
-labels = click.option(
-    "--labels",
-    type=PATH,
-    multiple=True,
-    metavar="FILE|DIR",
-    help="A table with the columns url and label, or a folder with a subfolder of pages a class. May be repeated.",
-)
-strategy = one_of("--strategy", STRATEGIES, "How the pages to ask about are chosen.")
-seed = click.option("--seed", type=click.IntRange(0, 2**31 - 1), default=0, metavar="N", help="One seed, one result.")
-jobs = click.option("--jobs", type=COUNT, metavar="N", show_default="all cores", help="Processes to use.")
-table = output("A .csv, .jsonl or .parquet file.", show_default="standard output")
+def count(*names: str, description: str, **settings: Any) -> Any:
+    """An option that takes a whole number from 1 up."""
+    return Option(*names, ge=1, metavar="N", description=description, **settings)
+
+
+def path(*names: str, description: str, metavar: str = "FILE", **settings: Any) -> Any:
+    # We check files ourselves, and can say what to do.
+    return Option(*names, readable=False, metavar=metavar, description=description, **settings)
+
+
+def output(description: str, **settings: Any) -> Any:
+    return path("--output", "-o", description=description, **settings)
+
+
+Model = Annotated[Path, Argument(metavar="MODEL", readable=False, hidden=True)]
+Sources = Annotated[tuple[str, ...], Argument(metavar="SOURCE...", hidden=True)]
+Labels = Annotated[
+    tuple[Path, ...],
+    path(
+        metavar="FILE|DIR",
+        show_default=False,
+        description="A table with the columns url and label, or a folder with a subfolder of pages a class. "
+        "May be repeated.",
+    ),
+]
+Encoder = Annotated[
+    str,
+    Option(
+        metavar="auto|none|NAME|DIR",
+        description="The pretrained model that gives a page's meaning: a name on the Hugging Face hub, or a folder.",
+    ),
+]
+Strategy = Annotated[str, one_of(STRATEGIES, "How the pages to ask about are chosen.")]
+Seed = Annotated[int, Option(ge=0, le=2**31 - 1, metavar="N", description="One seed, one result.")]
+Jobs = Annotated[int | None, count(show_default="all cores", description="Processes to use.")]
+Table = Annotated[Path | None, output("A .csv, .jsonl or .parquet file.", show_default="standard output")]

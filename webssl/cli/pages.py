@@ -1,21 +1,13 @@
 """webssl pages: show what was read."""
 
-from collections.abc import Sequence
 from itertools import chain
-from pathlib import Path
-
-import click
 
 from webssl.cli import options
 from webssl.output.tables import check_table_path, write_table
 from webssl.records import ParsedPage
 
 
-@click.command(epilog=options.ABOUT_SOURCES)
-@options.sources
-@options.jobs
-@options.table
-def pages(sources: Sequence[str], jobs: int | None, output: Path | None) -> None:
+def pages(sources: options.Sources, jobs: options.Jobs = None, output: options.Table = None) -> None:
     """Show each page's URL, title, text and anchors, as read."""
     from webssl.cli.inputs import protect_inputs, reading
 

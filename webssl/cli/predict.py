@@ -5,9 +5,9 @@ from contextlib import contextmanager
 from functools import cache, partial
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
-import click
+from typer import Option
 
 from webssl.cli import options
 from webssl.cli.console import progress, reporting_skips
@@ -17,26 +17,18 @@ from webssl.records import ParsedPage, Prediction
 Classify = Callable[[list[ParsedPage]], list[Prediction]]
 
 
-@click.command(epilog=options.ABOUT_SOURCES)
-@options.model
-@options.sources
-@click.option(
-    "--min-confidence",
-    type=click.FloatRange(0, 1),
-    default=0,
-    metavar="P",
-    help="Leave the label empty where the confidence is below this.",
-)
-@options.jobs
-@click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster, whose workers must see the sources.")
-@options.table
 def predict(
-    model: Path,
-    sources: Sequence[str],
-    min_confidence: float,
-    jobs: int | None,
-    scheduler: str | None,
-    output: Path | None,
+    model: options.Model,
+    sources: options.Sources,
+    min_confidence: Annotated[
+        float, Option(ge=0, le=1, metavar="P", description="Leave the label empty where the confidence is below this.")
+    ] = 0,
+    jobs: options.Jobs = None,
+    scheduler: Annotated[
+        str | None,
+        Option(metavar="ADDRESS", description="Run on this Dask cluster, whose workers must see the sources."),
+    ] = None,
+    output: options.Table = None,
 ) -> None:
     """Classify pages: each one's URL, label and confidence."""
     from webssl.cli.inputs import protect_inputs, reading

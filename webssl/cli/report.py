@@ -1,36 +1,28 @@
 """webssl report: repeat an experiment and write it up."""
 
-from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
-import click
+from typer import Option, Typer
 
 from webssl.cli import options
 from webssl.cli.console import progress
 from webssl.model.settings import require_choice
 
+report = Typer(
+    name="report", description="Repeat an experiment, and write it as Markdown, HTML and CSV.", no_args_is_help=True
+)
 
-@click.group()
-def report() -> None:
-    """Repeat an experiment, and write it as Markdown, HTML and CSV."""
-
-
-def _report(runs: int) -> Callable[[Any], click.Command]:
-    """A subcommand with the options that all reports share."""
-    folder = options.output("The folder to write the report into.", "DIR", required=True)
-    splits = click.option(
-        "--runs", type=options.COUNT, default=runs, show_default=True, metavar="N", help="Splits to average."
-    )
-    return lambda function: report.command()(folder(splits(options.seed(options.jobs(function)))))
+Folder = Annotated[Path, options.output("The folder to write the report into.", metavar="DIR")]
+Runs = Annotated[int, options.count(description="Splits to average.")]
 
 
-def _some(name: str, what: str) -> Any:
-    return click.option(name, metavar="A,B", show_default="all", help=f"Run only these {what}.")
+def _some(what: str) -> Any:
+    return Option(metavar="A,B", show_default="all", description=f"Run only these {what}.")
 
 
-@_report(runs=5)
-def table7(output: Path, runs: int, seed: int, jobs: int | None) -> None:
+@report.command()
+def table7(output: Folder, runs: Runs = 5, seed: options.Seed = 0, jobs: options.Jobs = None) -> None:
     """The tri-training paper's Table VII: course pages from 12 labels."""
     from webssl.experiments.table7.report import run
     from webssl.output.document import make_folder
@@ -41,12 +33,15 @@ def table7(output: Path, runs: int, seed: int, jobs: int | None) -> None:
     print(output / "table7.html")
 
 
-@_report(runs=3)
-@_some("--datasets", "data sets, such as vote,wdbc")
-@_some("--learners", "of tree, mlp and nb")
-@_some("--rates", "of the unlabel rates 80, 60, 40 and 20")
+@report.command()
 def uci(
-    output: Path, runs: int, seed: int, jobs: int | None, datasets: str | None, learners: str | None, rates: str | None
+    output: Folder,
+    runs: Runs = 3,
+    seed: options.Seed = 0,
+    jobs: options.Jobs = None,
+    datasets: Annotated[str | None, _some("data sets, such as vote,wdbc")] = None,
+    learners: Annotated[str | None, _some("of tree, mlp and nb")] = None,
+    rates: Annotated[str | None, _some("of the unlabel rates 80, 60, 40 and 20")] = None,
 ) -> None:
     """The paper's Tables III to VI and Figures 1 to 6, on 12 UCI data sets. Run it again to resume."""
     from webssl.experiments.uci.report import plan, run
@@ -57,10 +52,15 @@ def uci(
     print(page)
 
 
-@_report(runs=10)
-@_some("--tasks", "of the corpora webkb-course, webkb4, webkb and wcxb")
-@_some("--experiments", "of algorithms, curves and asking")
-def benchmark(output: Path, runs: int, seed: int, jobs: int | None, tasks: str | None, experiments: str | None) -> None:
+@report.command()
+def benchmark(
+    output: Folder,
+    runs: Runs = 10,
+    seed: options.Seed = 0,
+    jobs: options.Jobs = None,
+    tasks: Annotated[str | None, _some("of the corpora webkb-course, webkb4, webkb and wcxb")] = None,
+    experiments: Annotated[str | None, _some("of algorithms, curves and asking")] = None,
+) -> None:
     """Every algorithm, and every way of asking for labels, on the labelled web corpora."""
     from webssl.experiments.benchmark.report import run
     from webssl.experiments.benchmark.trials import EXPERIMENTS

@@ -1,9 +1,7 @@
 """webssl suggest: write a table of the pages to label next."""
 
-from collections.abc import Sequence
 from pathlib import Path
-
-import click
+from typing import Annotated
 
 from webssl.cli import options
 from webssl.cli.console import progress, say
@@ -11,22 +9,14 @@ from webssl.errors import OutputError, WebsslError
 from webssl.output.tables import check_table_path, write_table
 
 
-@click.command(epilog=options.ABOUT_SOURCES)
-@options.sources
-@options.labels
-@click.option("-n", type=options.COUNT, default=20, show_default=True, metavar="N", help="How many pages.")
-@options.strategy
-@options.seed
-@options.jobs
-@options.table
 def suggest(
-    sources: Sequence[str],
-    labels: Sequence[Path],
-    n: int,
-    strategy: str,
-    seed: int,
-    jobs: int | None,
-    output: Path | None,
+    sources: options.Sources,
+    labels: options.Labels = (),
+    n: Annotated[int, options.count("-n", description="How many pages.")] = 20,
+    strategy: options.Strategy = "auto",
+    seed: options.Seed = 0,
+    jobs: options.Jobs = None,
+    output: options.Table = None,
 ) -> None:
     """Write a table of the pages whose labels would teach most.
 

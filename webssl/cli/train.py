@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
 
-import click
+from typer import Option
 
 from webssl.cli import options
 from webssl.cli.console import progress, say, tell
@@ -15,28 +15,19 @@ if TYPE_CHECKING:
     from webssl.model.classifier import PageClassifier
 
 
-@click.command(epilog=options.ABOUT_SOURCES)
-@options.optional_sources
-@options.labels
-@options.one_of("--algo", ALGORITHMS, "How the unlabelled pages are used.")
-@options.one_of("--learner", LEARNERS, "The kind of classifier.")
-@options.one_of("--features", FEATURES, "All views of a page, or the paper's 66 + 5 stems.")
-@click.option(
-    "--class-shares", metavar="CLASS=N,...", show_default="estimated", help="Rough shares, as in course=20,other=80."
-)
-@options.seed
-@options.jobs
-@options.output("The model file to write.", default="model.webssl", show_default=True)
 def train(
-    sources: Sequence[str],
-    labels: Sequence[Path],
-    algo: str,
-    learner: str,
-    features: str,
-    class_shares: str | None,
-    seed: int,
-    jobs: int | None,
-    output: Path,
+    sources: options.Sources = (),
+    labels: options.Labels = (),
+    algo: Annotated[str, options.one_of(ALGORITHMS, "How the unlabelled pages are used.")] = "multiview",
+    learner: Annotated[str, options.one_of(LEARNERS, "The kind of classifier.")] = "linear",
+    features: Annotated[str, options.one_of(FEATURES, "All views of a page, or the paper's 66 + 5 stems.")] = "full",
+    class_shares: Annotated[
+        str | None,
+        Option(metavar="CLASS=N,...", show_default="estimated", description="Rough shares, as in course=20,other=80."),
+    ] = None,
+    seed: options.Seed = 0,
+    jobs: options.Jobs = None,
+    output: Annotated[Path, options.output("The model file to write.")] = Path("model.webssl"),
 ) -> None:
     """Learn a model from a crawl and a few labels.
 
