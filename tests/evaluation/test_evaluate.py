@@ -12,7 +12,8 @@ from scipy.stats import binomtest
 from sklearn import metrics as oracle
 
 from webssl import Page, PageClassifier, evaluate, load_corpus, parse_pages
-from webssl.evaluation import metrics
+from webssl.evaluation import metrics, tables
+from webssl.evaluation.scoring import Evaluation, Verdict
 
 
 @pytest.fixture(scope="module")
@@ -43,6 +44,28 @@ def test_calibration_error_weighs_each_bin_by_its_pages():
     # The top bin promises 0.95 and keeps 0.5; the other promises 0.55 and keeps 1.
     assert metrics.calibration_error([1, 0, 1], [0.9, 1.0, 0.55]) == pytest.approx((2 * 0.45 + 0.45) / 3)
     assert metrics.calibration_error([True, False], [0.5, 0.5]) == 0
+
+
+@given(st.lists(st.tuples(st.integers(0, 5).map(bool), st.integers(5, 10)), min_size=1, max_size=60))
+def test_the_threshold_is_the_one_that_keeps_most_pages_of_that_accuracy(pages):
+    correct, confidence = np.array([right for right, _ in pages]), np.array([tenths / 10 for _, tenths in pages])
+    kept = [correct[confidence >= threshold] for threshold in confidence]
+    most = max((len(own) for own in kept if len(own) >= 5 and own.mean() >= 0.8), default=None)
+    threshold = metrics.lowest_threshold(correct, confidence, 0.8)
+    assert (None if threshold is None else (confidence >= threshold).sum()) == most
+
+
+def test_the_worst_pairs_come_first_and_many_classes_go_by_number():
+    classes = [f"a long name {n}" for n in range(20)]
+    pairs = [(0, 0)] * 6 + [(0, 1)] * 2 + [(7, 3)] * 6
+    verdicts = [Verdict(str(n), "", classes[true], classes[given], 0.9) for n, (true, given) in enumerate(pairs)]
+    result = Evaluation(verdicts, classes, [], [], [])
+    assert tables.pair_table(result).rows == [
+        [classes[7], classes[3], "6", "100%", "75%"],
+        [classes[0], classes[1], "2", "25%", "25%"],
+    ]
+    _, header, rows = tables.confusion_table(result)
+    assert (header[4], rows[7][0], rows[7][4]) == ("4", " 8 a long name 7", "6")
 
 
 def test_scores_on_real_pages_are_scikit_learns(data):
@@ -82,13 +105,31 @@ def test_untidy_labels_are_dealt_with_and_stay_text(tmp_path, webssl, model, sam
     assert "1 page of classes that the model does not know" in shown and "\x1b" not in shown
     assert "l.csv line 43 (http://gone.example/)" in shown
     page = (tmp_path / "report.html").read_text("utf-8")
-    assert "<script" not in page and html.escape("<script>") in page and page.count("<figure>") == 2
+    assert "<script" not in page and html.escape("<script>") in page and page.count("<figure>") == 3
 
 
 def test_a_training_page_under_another_name_is_left_out(model, sample, few_labels):
     pages = [Page(page.url.replace("http:", "https:"), page.html) for page in sample.pages]
     result = evaluate(PageClassifier.load(model, jobs=1), pages, sample.labels)
     assert sorted(result.left_out) == sorted(url.replace("http:", "https:") for url in few_labels)
+
+
+@pytest.mark.parametrize(
+    "old, new, end, edit",
+    [
+        ("http:", "https:", "", "<p>Since edited"),
+        ("//www.", "//", "", "<p>Since edited"),
+        ("", "", "?utm_source=news", ""),
+        ("//www.", "//mirror.", "", ""),
+    ],
+)
+def test_the_twin_of_a_training_page_is_left_out_beside_it(model, sample, few_labels, old, new, end, edit):
+    first = sample.pages[0]
+    twin = Page(first.url.replace(old, new) + end, first.html + edit)
+    other = Page(f"{first.url}?page=2", "<p>Another page of the same script")
+    truth = sample.labels | {twin.url: "course", other.url: "course"}
+    result = evaluate(PageClassifier.load(model, jobs=1), [*sample.pages, twin, other], truth)
+    assert sorted(result.left_out) == sorted([*few_labels, twin.url])
 
 
 @pytest.mark.parametrize("moved", ["http://", "copy.tgz/www."])

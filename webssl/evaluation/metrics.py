@@ -43,6 +43,15 @@ def calibration_error(correct: ArrayLike, confidence: ArrayLike) -> float:
     return float(np.abs(right - promised).sum() / pages.sum())
 
 
+def lowest_threshold(correct: np.ndarray, confidence: np.ndarray, accuracy: float) -> float | None:
+    """The lowest confidence from which pages have this accuracy, on enough pages that one error would be allowed."""
+    thresholds, places = np.unique(-confidence, return_inverse=True)
+    kept, right = np.bincount(places).cumsum(), np.bincount(places, correct).cumsum()
+    reached = (right / kept >= accuracy) & ((kept - 1) / kept >= accuracy)
+    thresholds[-1] = 0  # which keeps the same pages here, and all of another crawl
+    return abs(float(thresholds[reached][-1])) if reached.any() else None
+
+
 def wilson_interval(hits: int, trials: int) -> tuple[float, float]:
     """The 95% interval of a proportion. It holds for few trials, and near 0 and 1."""
     if trials == 0:

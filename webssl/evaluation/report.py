@@ -1,5 +1,7 @@
 """An evaluation as one self-contained page with figures."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -11,24 +13,34 @@ from webssl.output.document import COLOURS, Document
 
 ERRORS_SHOWN = 50
 CURVE_POINTS = 200
+NAMES_SHOWN = 5
+MOST_CLASSES_DRAWN = 40
+LONGEST_NAME = 30
 
 
-def evaluation_report(result: Evaluation, title: str = "Evaluation") -> Document:
+def evaluation_report(
+    result: Evaluation, title: str = "Evaluation", sources: Sequence[str] = (), labels: Sequence[str] = ()
+) -> Document:
     report = Document(title)
+    if sources:
+        report.paragraph(f"Crawl: {_listed(sources)}. Labels: {_listed(labels) or 'those of the corpus'}.")
     report.bullets(tables.summary(result))
-    for note in tables.notes(result):
+    for note in [*tables.notes(result), "The scores hold for the crawl if these pages were drawn from it at random."]:
         report.paragraph(note)
+    _section(
+        report,
+        tables.target_table(result),
+        "The lowest `webssl predict --min-confidence` at which the pages that keep their label were this accurate. "
+        "It was chosen on these very pages, so expect a little less on others: see the interval. "
+        "To show 90, 95 or 99% takes at least 10, 20 or 100 pages kept.",
+    )
     _section(
         report,
         tables.class_table(result),
         "Precision is the share of a class's predictions that are right, and recall the share of its pages that are "
-        "found. The scores hold for the whole crawl only if the labelled pages were drawn from it at random.",
+        "found. F1 is their harmonic mean, and is high only if both are.",
     )
-    _section(
-        report,
-        tables.confusion_table(result),
-        "Each row counts the pages of one true class, by the class that they were given.",
-    )
+    _confusion_section(report, result)
     _section(
         report,
         tables.coverage_table(result),
@@ -47,6 +59,45 @@ def _section(report: Document, table: tables.Table, text: str) -> None:
     report.heading(table.title)
     report.paragraph(text)
     report.table(table.header, table.rows)
+
+
+def _listed(names: Sequence[str]) -> str:
+    return ", ".join(names[:NAMES_SHOWN]) + f" and {len(names) - NAMES_SHOWN:,} more" * (len(names) > NAMES_SHOWN)
+
+
+def _confusion_section(report: Document, result: Evaluation) -> None:
+    if result.errors:
+        _section(report, tables.pair_table(result), "Label more pages of these classes, or merge those that overlap.")
+    text = "Each row counts the pages of one true class, by the class that they were given."
+    if len(result.classes) > MOST_CLASSES_DRAWN:
+        _section(report, tables.confusion_table(result), text)
+        return
+    report.heading("Confusion matrix")
+    report.paragraph(text)
+    report.figure(_confusion_figure(result), "confusion", "Blue is right, red is wrong, and darker is more of its row.")
+
+
+def _confusion_figure(result: Evaluation) -> Figure:
+    names = [name if len(name) <= LONGEST_NAME else f"{name[: LONGEST_NAME - 1]}…" for name in map(str, result.classes)]
+    counts = result.confusion[:, : len(names) - len(result.unknown_classes)]
+    # The root makes a few errors visible beside a full diagonal.
+    shades = np.sqrt(counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)) * (2 * np.eye(*counts.shape) - 1)
+    side = max(2.4, len(names) * max(0.3, 0.1 * len(str(counts.max()))))
+    figure = Figure(figsize=(side, side))
+    axes = figure.add_axes((0, 0, 1, 1), xlabel="predicted", ylabel="true")
+    axes.pcolormesh(shades, cmap="RdBu", vmin=-1.15, vmax=1.15, edgecolors="white", linewidth=1)
+    for row, column in np.argwhere(counts):
+        ink = "white" if abs(shades[row, column]) > 0.7 else "black"
+        axes.text(column + 0.5, row + 0.5, str(counts[row, column]), color=ink, size=8, ha="center", va="center")
+    axes.set_xticks(
+        np.arange(counts.shape[1]) + 0.5, names[: counts.shape[1]], rotation=45, ha="left", rotation_mode="anchor"
+    )
+    axes.set_yticks(np.arange(len(names)) + 0.5, names)
+    axes.invert_yaxis()
+    axes.xaxis.set_label_position("top")
+    axes.tick_params(length=0, labelsize=9, labeltop=True, labelbottom=False)
+    axes.spines[:].set_visible(False)
+    return figure
 
 
 def _coverage_figure(result: Evaluation) -> Figure:

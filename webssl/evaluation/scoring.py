@@ -1,5 +1,6 @@
 """A model's predictions, scored against labels that it has not learnt from."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -117,6 +118,10 @@ class Evaluation:
         kept = self.correct[self.confidence >= min_confidence]
         return len(kept), Score.of(kept.sum(), len(kept))
 
+    def threshold_for(self, accuracy: float) -> float | None:
+        """The lowest `--min-confidence` that keeps pages of this accuracy, or None if too few pages are that good."""
+        return metrics.lowest_threshold(self.correct, self.confidence, accuracy)
+
     def __repr__(self) -> str:
         return f"<Evaluation of {len(self.verdicts):,} pages: accuracy {self.accuracy.value:.3f}>"
 
@@ -187,14 +192,22 @@ def _origin(rows: list[LabelRow]) -> str:
 
 
 def _trained_on(model: Model, pages: Iterable[ParsedPage], truth: Collection[str]) -> list[str]:
-    """A training page may be here under another name: crawled again over HTTPS, say, or moved to another folder."""
-    trained = dict(zip(model.labelled_urls, model.labelled_checksums, strict=True))
-    renamed = {sign for url, checksum in trained.items() if url not in truth for sign in (page_key(url), checksum)}
-    return [
-        page.url
-        for page in pages
-        if page.url in truth and (page.url in trained or renamed & {page_key(page.url), page.checksum()})
-    ]
+    """A training page may also be here under another name: over HTTPS, with a tracking query, or in another folder."""
+    addresses, checksums = set(map(_address, model.labelled_urls)), set(model.labelled_checksums)
+    by_path = defaultdict(list)
+    for url in model.labelled_urls:
+        by_path[_address(url).partition("?")[0]].append(url)
+
+    def is_trained(page: ParsedPage) -> bool:
+        address = _address(page.url)
+        names = [page.url, *by_path.get(address.partition("?")[0], ())] if page.text else []
+        return address in addresses or any(page._replace(url=name).checksum() in checksums for name in names)
+
+    return [page.url for page in pages if page.url in truth and is_trained(page)]
+
+
+def _address(url: str) -> str:
+    return page_key(url).removeprefix("www.")
 
 
 def _verdicts(model: Model, truth: Mapping[str, Any], pages: list[ParsedPage]) -> list[Verdict]:

@@ -3,11 +3,17 @@
 import math
 from typing import NamedTuple
 
+import numpy as np
+
 from webssl.evaluation.metrics import BINS, calibration_bins
 from webssl.evaluation.scoring import Evaluation, Score
 from webssl.labels.matching import describe_unmatched
 
 THRESHOLDS = (0, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99)
+TARGETS = (0.9, 0.95, 0.99)
+PAIRS_SHOWN = 5
+WIDEST_NAMES = 70  # characters
+KEPT_COLUMNS = ["min. confidence", "pages kept", "coverage", "accuracy"]
 
 
 class Table(NamedTuple):
@@ -20,9 +26,9 @@ def summary(result: Evaluation) -> list[str]:
     accuracy = result.accuracy
     return [
         f"Accuracy {accuracy.value:.3f} (95% interval {accuracy.low:.3f} to {accuracy.high:.3f}) "
-        f"on {_pages(len(result.verdicts))}",
-        f"Macro-F1 {result.macro_f1:.3f}",
-        f"Calibration error {result.calibration_error:.3f}",
+        f"on {_pages(len(result.verdicts))}: the share that got their true class",
+        f"Macro-F1 {result.macro_f1:.3f}: the mean F1 of the classes, so a small class counts as much as a large one",
+        f"Calibration error {result.calibration_error:.3f}: how far confidence is from accuracy; 0 is best",
     ]
 
 
@@ -46,18 +52,44 @@ def class_table(result: Evaluation) -> Table:
 
 
 def confusion_table(result: Evaluation) -> Table:
-    names = list(map(str, result.classes))
+    """Where the names would make the lines too long, the columns go by the numbers of the rows."""
+    names = heads = list(map(str, result.classes))
     n_known = len(names) - len(result.unknown_classes)
+    if len("  ".join(names)) > WIDEST_NAMES:
+        heads = [str(number) for number in range(1, len(names) + 1)]
+        names = [f"{number:>{len(heads[-1])}} {name}" for number, name in zip(heads, names, strict=True)]
     rows = [[name, *(f"{n:,}" for n in row[:n_known])] for name, row in zip(names, result.confusion, strict=True)]
-    return Table("Confusion matrix", ["true \\ predicted", *names[:n_known]], rows)
+    return Table("Confusion matrix", ["true \\ predicted", *heads[:n_known]], rows)
+
+
+def pair_table(result: Evaluation) -> Table:
+    mistakes = result.confusion * (1 - np.eye(len(result.classes), dtype=int))
+    worst = sorted(np.argwhere(mistakes).tolist(), key=lambda pair: -mistakes[*pair])[:PAIRS_SHOWN]
+    rows = []
+    for true, given in worst:
+        pages = mistakes[true, given]
+        shares = f"{pages / result.confusion[true].sum():.0%}", f"{pages / mistakes.sum():.0%}"
+        rows.append([str(result.classes[true]), str(result.classes[given]), f"{pages:,}", *shares])
+    return Table("The worst pairs", ["true", "taken for", "pages", "of the true class", "of all errors"], rows)
+
+
+def target_table(result: Evaluation) -> Table:
+    rows = []
+    for target in TARGETS:
+        threshold = result.threshold_for(target)
+        found = ["out of reach", "-", "-", "-"] if threshold is None else _kept(result, threshold)
+        rows.append([f"{target:.0%}", *found])
+    return Table("The threshold for an accuracy", ["wanted", *KEPT_COLUMNS], rows)
 
 
 def coverage_table(result: Evaluation) -> Table:
-    rows = []
-    for threshold in THRESHOLDS:
-        kept, accuracy = result.accuracy_from(threshold)
-        rows.append([f"{threshold:.2f}", f"{kept:,}", f"{kept / len(result.verdicts):.1%}", _score(accuracy)])
-    return Table("Accuracy against coverage", ["min. confidence", "pages kept", "coverage", "accuracy"], rows)
+    rows = [_kept(result, threshold) for threshold in THRESHOLDS if threshold <= result.confidence.max()]
+    return Table("Accuracy against coverage", KEPT_COLUMNS, rows)
+
+
+def _kept(result: Evaluation, threshold: float) -> list[str]:
+    kept, accuracy = result.accuracy_from(threshold)
+    return [f"{threshold:g}", f"{kept:,}", f"{kept / len(result.verdicts):.1%}", _score(accuracy)]
 
 
 def calibration_table(result: Evaluation) -> Table:
