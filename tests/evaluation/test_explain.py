@@ -8,7 +8,8 @@ import numpy as np
 import pytest
 
 from webssl import PageClassifier, ParsedPage, evaluate, explain_classes, explain_pages, load_corpus, parse_pages
-from webssl.model.settings import ALGORITHMS, FEATURES, LEARNERS
+from webssl.learn.algorithms import ALGORITHMS, LEARNERS
+from webssl.model.settings import FEATURES
 
 TELLING = {"bird": "feather", "fish": "gill", "tree": "bark"}
 EVERY_MODEL = [each for each in product(ALGORITHMS, LEARNERS, FEATURES) if each[0] != "em" or each[1] == "nb"]

@@ -3,7 +3,8 @@ import pytest
 
 from webssl import PageClassifier, load_task, split_task
 from webssl.experiments.protocol import error_rate
-from webssl.model.settings import ALGORITHMS, STRATEGIES
+from webssl.learn.algorithms import ALGORITHMS
+from webssl.model.settings import STRATEGIES
 
 
 def test_the_report_gives_what_the_public_api_gives(data, webssl, tmp_path):

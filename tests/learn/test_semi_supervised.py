@@ -21,7 +21,6 @@ from webssl import (
     TriTrainingClassifier,
 )
 from webssl.learn.algorithms import fit_algorithm
-from webssl.learn.freeze import freeze
 from webssl.learn.frozen.classifiers import Linear, OnColumns, Product, Vote
 
 WRAPPERS = [TriTrainingClassifier, SelfTraining1Classifier, SelfTraining2Classifier, CoTrainingClassifier, SSLCA]
@@ -147,9 +146,8 @@ def test_frozen_models_give_the_same_probabilities(algo, learner, binary, n_clas
     X = (X > 1).astype(float) if binary else sparse.csr_array(X) if learner == "nb" or algo == "em" else X
     views = np.arange(n_links, 24), np.arange(n_links)
     model = fit_algorithm(algo, learner, X, y, views, binary=binary, seed=0)
-    np.testing.assert_allclose(freeze(model).predict_proba(X), model.predict_proba(X), atol=1e-9)
-    if algo != "supervised":
-        np.testing.assert_allclose(freeze(model, 0).predict_proba(X), model.predict_proba(X, round=0), atol=1e-9)
+    np.testing.assert_allclose(model.freeze().predict_proba(X), model.predict_proba(X), atol=1e-9)
+    np.testing.assert_allclose(model.freeze(0).predict_proba(X), model.predict_proba(X, round=0), atol=1e-9)
 
 
 LINEAR = Linear(np.eye(2), np.zeros(2))

@@ -8,8 +8,8 @@ from webssl import Advisor, Page, PageClassifier, WebsslError, load_task, parse_
 from webssl.cli.train import train
 from webssl.crawl import parsing as batch
 from webssl.experiments import protocol
+from webssl.learn.algorithms import ALGORITHMS
 from webssl.model import examples
-from webssl.model.settings import ALGORITHMS
 
 
 @pytest.fixture(scope="module")

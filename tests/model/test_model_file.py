@@ -12,9 +12,10 @@ from hypothesis import strategies as st
 
 from webssl import PageClassifier, parse_pages, read_pages
 from webssl.errors import ModelFileError
+from webssl.learn.algorithms import ALGORITHMS, LEARNERS
 from webssl.model import file as model_file
 from webssl.model.archive import MOST_DOCUMENT_BYTES
-from webssl.model.settings import ALGORITHMS, FEATURES, LEARNERS
+from webssl.model.settings import FEATURES
 
 RELEASED = Path(__file__).parents[1] / "released"
 

@@ -9,7 +9,8 @@ from typer import Option
 from webssl.cli import options
 from webssl.cli.console import progress, say, tell
 from webssl.errors import LabelsError, WebsslError
-from webssl.model.settings import ALGORITHMS, FEATURES, LEARNERS
+from webssl.learn.algorithms import ALGORITHMS, LEARNERS
+from webssl.model.settings import FEATURES
 
 if TYPE_CHECKING:
     from webssl.model.classifier import PageClassifier
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
 def train(
     sources: options.Sources = (),
     labels: options.Labels = (),
-    algo: Annotated[str, options.one_of(ALGORITHMS, "How the unlabelled pages are used.")] = "multiview",
+    algo: Annotated[str, options.one_of(tuple(ALGORITHMS), "How the unlabelled pages are used.")] = "multiview",
     learner: Annotated[str, options.one_of(LEARNERS, "The kind of classifier.")] = "linear",
     features: Annotated[str, options.one_of(FEATURES, "All views of a page, or the paper's 66 + 5 stems.")] = "full",
     class_shares: Annotated[

@@ -9,11 +9,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import accuracy_score
 from sklearn.utils import Tags, get_tags
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_consistent_length, check_is_fitted, column_or_1d, validate_data
 
-from webssl.learn.frozen.classifiers import Matrix, softmax
+from webssl.learn.freeze import freeze_learner
+from webssl.learn.frozen.classifiers import Frozen, Matrix, Vote, majority_vote, softmax
 
 UNLABELLED = -1
 
@@ -39,6 +41,15 @@ class SemiSupervisedClassifier(ClassifierMixin, BaseEstimator, ABC):
         """Each row's most probable class."""
         codes = self.predict_proba(X).argmax(axis=1)
         return self.classes_[codes]
+
+    def score(self, X: Matrix, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
+        """The accuracy on the rows that have a label. Those marked -1 are neither right nor wrong."""
+        check_consistent_length(X, y, sample_weight)
+        labelled, labels = known_labels(column_or_1d(y))
+        if not labelled.any():
+            raise ValueError("y has no label to score against: every row is marked -1.")
+        weights = None if sample_weight is None else np.asarray(sample_weight)[labelled]
+        return accuracy_score(labels, self.predict(X)[labelled], sample_weight=weights)
 
     @abstractmethod
     def _fit(self, X: Matrix, y: np.ndarray) -> None:
@@ -112,7 +123,10 @@ class Round:
 
 
 class RoundsClassifier(SemiSupervisedClassifier):
-    """An algorithm that learns in rounds, keeps each in ``history_`` and can predict with any of them."""
+    """An algorithm that learns in rounds, keeps each in ``history_`` and can predict with any of them.
+
+    A subclass fills ``history_`` in ``_fit``. A round predicts with its classifier, or by the vote of several.
+    """
 
     history_: list[Round]
 
@@ -141,9 +155,18 @@ class RoundsClassifier(SemiSupervisedClassifier):
         X, classifiers = self._checked(X), self.history_[self.round_number(round)].classifiers
         return self.classes_[np.array([each.predict(self._seen_by(i, X)) for i, each in enumerate(classifiers)])]
 
-    @abstractmethod
+    def freeze(self, round: int | None = None) -> Frozen:
+        """What predicts after a round (by default the last), as plain arrays that need no scikit-learn."""
+        voters = tuple(map(freeze_learner, self._voters(self.round_number(round))))
+        return Vote(voters) if len(voters) > 1 else voters[0]
+
     def _predict_proba(self, X: Matrix, round: int = -1) -> np.ndarray:
-        """Combine the classifiers of ``history_[round]``."""
+        voters = self._voters(round)
+        graded = [probabilities(each, X, len(self.classes_)) for each in voters]
+        return majority_vote([each.predict(X) for each in voters], graded) if len(voters) > 1 else graded[0]
+
+    def _voters(self, round: int) -> tuple[Any, ...]:
+        return self.history_[round].classifiers
 
     def _seen_by(self, classifier: int, X: Matrix) -> Matrix:
         return X
@@ -151,11 +174,7 @@ class RoundsClassifier(SemiSupervisedClassifier):
 
 def encode_labels(y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The sorted classes, and each row's place among them or `UNLABELLED`."""
-    labelled = ~is_unlabelled(y)
-    # The marker may have forced numbers into an array of objects.
-    labels = np.array(y[labelled].tolist()) if y.dtype == object else y[labelled]
-    if labels.dtype == object:
-        raise ValueError("Unknown label type: labels must be strings or whole numbers, with -1 (not None) for none.")
+    labelled, labels = known_labels(y)
     check_classification_targets(labels)
     classes, known = np.unique(labels, return_inverse=True)
     if len(classes) < 2:
@@ -164,6 +183,16 @@ def encode_labels(y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     codes = np.full(len(y), UNLABELLED)
     codes[labelled] = known
     return classes, codes
+
+
+def known_labels(y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Which rows have a label, and those labels."""
+    labelled = ~is_unlabelled(y)
+    # The marker may have forced numbers into an array of objects.
+    labels = np.array(y[labelled].tolist()) if y.dtype == object else y[labelled]
+    if labels.dtype == object:
+        raise ValueError("Unknown label type: labels must be strings or whole numbers, with -1 (not None) for none.")
+    return labelled, labels
 
 
 def is_unlabelled(y: np.ndarray) -> np.ndarray:

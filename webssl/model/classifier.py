@@ -10,10 +10,11 @@ import numpy as np
 
 from webssl.crawl.opening import Pages, open_pages, rows_for_pages
 from webssl.errors import WebsslError
+from webssl.learn.algorithms import ALGORITHMS, LEARNERS
 from webssl.learn.multiview.known_shares import known_shares
 from webssl.model.file import load_model, save_model
 from webssl.model.model import Model
-from webssl.model.settings import ALGORITHMS, FEATURES, LEARNERS, require_choice
+from webssl.model.settings import FEATURES, require_choice
 from webssl.records import Prediction
 
 if TYPE_CHECKING:
@@ -76,7 +77,7 @@ class PageClassifier:
         require_choice("features", features, FEATURES)
         if class_shares and algo != "multiview":
             raise WebsslError(f"Only multiview takes class shares. Leave them out, or do not choose {algo}.")
-        self.algo, self.learner, self.features = algo, "nb" if algo == "em" else learner, features
+        self.algo, self.learner, self.features = algo, ALGORITHMS[algo].learner or learner, features
         self.class_shares, self.seed, self.jobs = class_shares, seed, jobs
         self._model: Model | None = None
         self._initial: Model | None = None

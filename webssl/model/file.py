@@ -14,11 +14,12 @@ import numpy as np
 from webssl import __version__
 from webssl.features.space import FeatureSpace
 from webssl.features.vocabulary import Vocabulary
+from webssl.learn.algorithms import ALGORITHMS, LEARNERS
 from webssl.learn.frozen import classifiers as frozen
 from webssl.learn.frozen import learners as frozen_learners
 from webssl.model.archive import DOCUMENT, FORMAT_VERSION, open_archive
 from webssl.model.model import Model
-from webssl.model.settings import ALGORITHMS, FEATURES, LEARNERS
+from webssl.model.settings import FEATURES
 from webssl.output.files import whole_file
 from webssl.records import ParsedPage
 

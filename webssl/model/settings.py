@@ -4,8 +4,6 @@ from collections.abc import Collection
 
 from webssl.errors import WebsslError
 
-ALGORITHMS = ("multiview", "tri", "co", "self1", "self2", "em", "supervised")
-LEARNERS = ("linear", "nb", "tree", "mlp")
 FEATURES = ("full", "paper")
 STRATEGIES = ("auto", "sslca", "committee", "margin", "random")
 

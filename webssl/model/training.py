@@ -7,6 +7,7 @@ from threadpoolctl import threadpool_limits
 
 from webssl.errors import SourceError
 from webssl.features.space import FeatureSpace
+from webssl.learn.algorithms import DEFAULT_ALGORITHM, fit_algorithm
 from webssl.learn.frozen.classifiers import Frozen
 from webssl.learn.multiview.fit import fit_multiview
 from webssl.model.examples import Examples
@@ -26,7 +27,7 @@ class Trained(NamedTuple):
 def train(examples: Examples, y: np.ndarray, algo: str, learner: str, known_shares: np.ndarray) -> Trained:
     if not examples.term_matrix.shape[1]:
         raise SourceError("The pages have no words to learn from. `webssl pages` shows what was read.")
-    if algo != "multiview":
+    if algo != DEFAULT_ALGORITHM:
         return _train_estimator(examples, y, algo, learner)
     X = examples.term_matrix
     fit = fit_multiview(X, examples.teaching_views, y, known_shares, seed=examples.seed)
@@ -39,11 +40,8 @@ def train(examples: Examples, y: np.ndarray, algo: str, learner: str, known_shar
 
 
 def _train_estimator(examples: Examples, y: np.ndarray, algo: str, learner: str) -> Trained:
-    from webssl.learn.algorithms import fit_algorithm
-    from webssl.learn.freeze import freeze
-
     space, X = examples.suited_to(learner)
     is_binary = examples.features == "paper"
     estimator = fit_algorithm(algo, learner, X, y, space.page_and_links(), binary=is_binary, seed=examples.seed)
     shares = np.bincount(estimator.predict(X), minlength=y.max() + 1) / len(y)
-    return Trained(space, freeze(estimator, round=0), freeze(estimator), shares)
+    return Trained(space, estimator.freeze(round=0), estimator.freeze(), shares)

@@ -14,6 +14,7 @@ from pathlib import Path
 
 import matplotlib
 from matplotlib.figure import Figure
+from matplotlib.rcsetup import cycler
 from matplotlib.text import Text
 
 from webssl import __version__
@@ -22,6 +23,7 @@ from webssl.output.files import whole_file
 from webssl.output.tables import CONTROL_CODES, printable, write_table
 
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#555555")  # safe for the colour-blind
+LINE_STYLES = cycler(linestyle=["-", "--", ":", "-."]) * cycler(color=COLOURS)
 
 _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 _NUMBER = re.compile(r"([-+−]?\.?\d[^A-Za-z]*(to[^A-Za-z]+)?|[-–]?)")

@@ -14,7 +14,7 @@ from webssl.crawl.workers import Advance
 from webssl.experiments.benchmark.trials import BATCH, BUDGET, Score, run_trial
 from webssl.experiments.parallel import run_jobs
 from webssl.experiments.protocol import load_task
-from webssl.output.document import COLOURS, Document
+from webssl.output.document import LINE_STYLES, Document
 
 PROTOCOL = (
     "Each split holds out a quarter of the pages. Of the rest, 3 course and 9 other pages keep their label on "
@@ -91,13 +91,14 @@ def _figure(scores: list[Score], across: str) -> Figure:
     by_task = _grouped(scores, lambda score: score.task)
     figure = Figure(figsize=(max(6, 2.8 * len(by_task)), 3.4), layout="constrained")
     for panel, (task, of_task) in zip(figure.subplots(1, len(by_task), squeeze=False)[0], by_task.items(), strict=True):
-        for colour, (method, own) in zip(COLOURS, _by_method(of_task).items(), strict=False):
+        panel.set_prop_cycle(LINE_STYLES)
+        for method, own in _by_method(of_task).items():
             errors = _errors_by_labels(own)
-            panel.plot(list(errors), list(errors.values()), "o-", color=colour, label=method, markersize=3)
+            panel.plot(list(errors), list(errors.values()), marker="o", label=method, markersize=3)
         panel.set(title=task, xlabel=across, ylim=(0, None))
         panel.spines[["top", "right"]].set_visible(False)
     figure.axes[0].set_ylabel("Test error")
-    figure.legend(*figure.axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=7, frameon=False)
+    figure.legend(*figure.axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=4, frameon=False)
     return figure
 
 

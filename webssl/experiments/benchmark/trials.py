@@ -9,8 +9,9 @@ import numpy as np
 from webssl.evaluation.metrics import calibration_error, macro_f1
 from webssl.experiments.protocol import Task, load_task, split_task
 from webssl.explore.advisor import Advisor
+from webssl.learn.algorithms import ALGORITHMS
 from webssl.model.classifier import PageClassifier
-from webssl.model.settings import ALGORITHMS, STRATEGIES
+from webssl.model.settings import STRATEGIES
 from webssl.records import ParsedPage
 
 EXPERIMENTS = ("algorithms", "curves", "asking")

@@ -72,9 +72,6 @@ class EMNaiveBayes(RoundsClassifier):
         means = np.asarray(X.T @ membership / sizes).T
         return MultinomialNB(alpha=self.alpha).fit(means, np.arange(len(sizes)), sample_weight=sizes)
 
-    def _predict_proba(self, X: Matrix, round: int = -1) -> np.ndarray:
-        return self.history_[round].classifiers[0].predict_proba(X)
-
     def _check_input(self, X: Matrix) -> None:
         check_non_negative(X, "EMNaiveBayes")
         require_count("max_iter", self.max_iter, 0)

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from webssl.learn.base import PseudoLabels, Round, probabilities
+from webssl.learn.base import PseudoLabels, Round
 from webssl.learn.frozen.classifiers import Matrix
 from webssl.learn.papers.tri_training import BootstrapCommittee, Member
 
@@ -62,5 +62,5 @@ class SelfTraining2Classifier(BootstrapCommittee):
             self.history_.append(Round((single.classifier,) * n, (error,) * n, (guessed,) * n))
             opinion = single.votes
 
-    def _predict_proba(self, X: Matrix, round: int = -1) -> np.ndarray:
-        return probabilities(self.hypotheses_[round], X, len(self.classes_))
+    def _voters(self, round: int) -> tuple[Any, ...]:
+        return (self.hypotheses_[round],)

@@ -21,11 +21,10 @@ from webssl.learn.base import (
     RoundsClassifier,
     learn,
     or_default,
-    probabilities,
     require_count,
     seeded_clone,
 )
-from webssl.learn.frozen.classifiers import Matrix, count_votes, majority_vote
+from webssl.learn.frozen.classifiers import Matrix, count_votes
 from webssl.learn.papers.editing import edit, nearest_rows
 
 
@@ -146,11 +145,6 @@ class BootstrapCommittee(RoundsClassifier):
         """Each row's class where at least ``needed`` voters give it."""
         counts = count_votes(votes, len(self.classes_))
         return np.where(counts.max(axis=1) >= needed, counts.argmax(axis=1), UNLABELLED)
-
-    def _predict_proba(self, X: Matrix, round: int = -1) -> np.ndarray:
-        classifiers = self.history_[round].classifiers
-        graded = [probabilities(each, X, len(self.classes_)) for each in classifiers]
-        return majority_vote([each.predict(X) for each in classifiers], graded)  # Output: the majority vote
 
     def _base_learners(self) -> list[Any]:
         return [or_default(self.estimator)]

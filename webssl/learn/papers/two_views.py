@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 
 from webssl.learn.base import PseudoLabels, RoundsClassifier, or_default, probabilities, seeded_clone
-from webssl.learn.frozen.classifiers import Matrix, product_rule
+from webssl.learn.freeze import freeze_learner
+from webssl.learn.frozen.classifiers import Frozen, Matrix, OnColumns, Product, product_rule
 
 
 class TwoViewClassifier(RoundsClassifier):
@@ -13,6 +14,11 @@ class TwoViewClassifier(RoundsClassifier):
 
     estimator: Any
     views: Any
+
+    def freeze(self, round: int | None = None) -> Frozen:
+        """The product of the views after a round (by default the last), as plain arrays."""
+        classifiers = map(freeze_learner, self._voters(self.round_number(round)))
+        return Product(tuple(map(OnColumns, self.views_, classifiers)), self.shares_)
 
     def _prepare_views(self, y: np.ndarray, rng: np.random.RandomState) -> list[Any]:
         """Set ``views_`` and ``shares_``, and return an unfitted learner for each view."""
