@@ -4,7 +4,7 @@ import warnings
 import zlib
 from collections import Counter
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,7 +27,13 @@ class Page:
         The ``(from, to)`` URLs of redirects that the crawler recorded beside this page. They may lead to any page,
         and travel here so that a plain list of pages is the whole crawl.
     text
-        Plain text, for a page that has no HTML. It is never parsed as markup.
+        Plain text, which is never parsed as markup. Beside HTML, it is what a browser showed once scripts had run.
+    title
+        The title of a page of plain text.
+    record
+        The WARC record that held the page, byte for byte, where it was asked for.
+    columns
+        Other cells of the page's row in a table, by column name, where they were asked for.
     """
 
     url: str
@@ -37,6 +43,9 @@ class Page:
     path: str | None = None
     redirects: tuple[tuple[str, str], ...] = ()
     text: str | None = field(default=None, repr=False)
+    title: str = ""
+    record: bytes | None = field(default=None, repr=False)
+    columns: dict[str, Any] | None = field(default=None, repr=False, hash=False)
 
 
 class ParsedPage(NamedTuple):
