@@ -79,10 +79,10 @@ def test_two_pages_are_enough(algo, features):
 
 
 def test_a_page_that_cannot_be_parsed_is_named_and_the_rest_go_on(monkeypatch, sample, model):
-    def parse(page, keep_navigation):
+    def parse(page):
         if page is sample.pages[1]:
             raise RecursionError
-        return real(page, keep_navigation)
+        return real(page)
 
     real = batch.parse_page
     monkeypatch.setattr(batch, "parse_page", parse)

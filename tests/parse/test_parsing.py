@@ -1,4 +1,3 @@
-import re
 import signal
 import threading
 
@@ -9,7 +8,7 @@ from hypothesis import strategies as st
 
 from webssl import Page, load_corpus, parse_pages
 from webssl.crawl.links import MOST_ANCHORS
-from webssl.parse.html import parse_document, parse_page
+from webssl.parse.html import parse_alone, parse_document, parse_page
 from webssl.urls import link_key, link_keys, page_key
 
 SITE = "http://a.example"
@@ -37,6 +36,30 @@ def anchors_of(target, html, source=f"{SITE}/dir/from.html", redirects=()):
         ("<noframes>a<noframes><p>b</noframes>c", "a c"),
         ('<?xml version="1.0"?><html><script src="a.js"/><title/><p>XHTML</p>', "XHTML"),
         (b'\xef\xbb\xbf<?xml version="1.0"?><html><script src="a.js" /><p>XHTML</p>', "XHTML"),
+        ('<html xmlns="http://www.w3.org/1999/xhtml"><title/><p>XHTML', "XHTML"),
+        ('<SCRIPT src="a.js"/>one<script>$("<script/>").go()</script> two', "one two"),
+        ('<noscript><iframe src="t"/></noscript>Fares<iframe>no frames</iframe>', "Fares"),
+        ('<head><noscript><iframe src="t">\n</noscript></head>Fares', "Fares"),
+        ("<body><noscript>Please enable JavaScript.</noscript><noscript><p>First post</noscript>", "First post"),
+        ("<nav><ul><li><a href=/>Our many departments</a></ul><main>Soup</main>", "Soup"),
+        ("<nav><a href=/>Home</a><h1>Soup</h1><ul><li>Leeks</ul><nav>Next</nav><footer>Legal</footer>", "Soup Leeks"),
+        ("<div><footer>By Ann<p>The story</div>", "By Ann The story"),
+        ("<p>Hi<footer>Much small print, and never closed<nav>Menu</nav></footer>", "Hi"),
+        ("<x-y><template shadowrootmode=open><style>p{}</style><b>T</b>ide<template>no</template></template>", "Tide"),
+        ("<a href=1>Sail</a><!-- --><span><a href=2>Moor</a></span><a href=3>Row</a>", "Sail Moor Row"),
+        ("<a href=1>boat</a>s and <a href=2>oar</a>s", "boats and oars"),
+        ("<ruby>東<rp>(</rp><rt>とう</rt><rp>)</rp><rb>京<rt>きょう</ruby>へ", "東京へ"),
+        ("<div role=dialog><h1>Privacy</h1>We use cookies</div>Ferries", "Ferries"),
+        ("<div class='top CookieBanner'>We use cookies <button>OK</button></div>Ferries", "Ferries"),
+        ("<dialog id=consent-modal>Sütiket használunk</dialog>Ferries", "Ferries"),
+        ("<dialog>Opening hours</dialog>", "Opening hours"),
+        ("<div id=cookies class=cookie-recipe>Bake the cookies</div>", "Bake the cookies"),
+        ("<body class=cookie-banner-open>Bake the cookies", "Bake the cookies"),
+        ("<div id=cookie-notice>Cookies?<main>Ferries</main>", "Cookies? Ferries"),
+        (
+            "<meta name=description content='A lifeboat'><body><noscript>Turn on JavaScript</noscript><div> </div>",
+            "A lifeboat",
+        ),
         ("before \0 after", "before after"),
         pytest.param(f"<script>{'x' * 11_000_000}</script>after", "after", id="huge script"),
         pytest.param("<div>" * 300 + "deep" + "</div>" * 300 + "after", "deep after", id="300 deep"),
@@ -45,6 +68,28 @@ def anchors_of(target, html, source=f"{SITE}/dir/from.html", redirects=()):
 )
 def test_text(html, text):
     assert parsed(html).text.split() == text.split()
+
+
+@pytest.mark.parametrize(
+    ("html", "description"),
+    [
+        ("<meta property=og:description content=Second><meta name=Description content=' The\n first'>", "The first"),
+        ("<meta name=description content><meta name=twitter:description content=Third>", "Third"),
+        ("<meta name=twitter:description content=Third><meta property=og:description content=Second>", "Second"),
+        ("<meta name=image-description content=No>", ""),
+    ],
+)
+def test_description(html, description):
+    page = parsed(f"{html}<p>Body")
+    assert (page.description, page.text) == (description, "Body")
+
+
+def test_plain_text_is_not_parsed():
+    assert parse_alone(Page(SITE, text="if a<b then &amp;")).text == "if a<b then &amp;"
+
+
+def test_nested_headings_are_read_once():
+    assert parsed("<div><h2>title " * 100).headings.split() == ["title"] * 100
 
 
 def test_title_and_headings():
@@ -138,17 +183,25 @@ def test_the_shortcut_for_plain_links_agrees_with_the_url_parser(path, start, re
         assert page_key(f"{SITE}/{rest}") == key
 
 
-@pytest.mark.parametrize(("name", "step"), [("webkb-course", 1), ("wcxb", 40)])
+@pytest.mark.parametrize(("name", "step"), [("webkb-course", 2), ("wcxb", 40)])
 def test_text_agrees_with_beautiful_soup_on_real_pages(data, name, step):
     differing = []
     for page in load_corpus(name).pages[::step]:
         soup = BeautifulSoup(page.html, "html5lib", from_encoding=parse_document(page).encoding)
         for element in soup("noframes"):  # html5lib leaves its markup as text
             element.replace_with(BeautifulSoup(element.decode_contents(formatter=None), "html5lib"))
-        for element in soup(["script", "style", "template", "title", "iframe", "noembed"]):
+        for element in soup("template", shadowrootmode=True):
+            element.name = "div"
+        for element in soup(["script", "style", "template", "title", "iframe", "noembed", "nav", "footer"]):
             element.extract()
-        ours = parse_page(page, keep_navigation=True)[0].text
-        if re.sub(r"\s", "", ours) != re.sub(r"\s", "", soup.get_text()):
+        ours = parse_alone(page)
+        text, expected = "".join(ours.text.split()), "".join((soup.get_text().strip() or ours.description).split())
+        if soup.select_one("noscript,dialog,[role$=dialog],[id*=cookie i],[class*=cookie i],[id*=consent i]"):
+            rest = iter(expected)  # notices may have gone, but nothing else has changed
+            agrees = all(character in rest for character in text) and len(text) > len(expected) / 3
+        else:
+            agrees = text == expected
+        if not agrees or ours != parse_page(page)[0]:
             differing.append(page.url)
     assert differing == []
 

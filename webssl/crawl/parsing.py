@@ -32,7 +32,7 @@ def parse_batch(number: int, batch: Batch, keep_navigation: bool = False) -> Par
     for id, page in zip(batch_ids(number), read_batch(batch, log), strict=False):
         redirects += [(page_key(origin), page_key(target)) for origin, target in page.redirects]
         try:
-            parsed, outgoing = parse_page(page, keep_navigation)
+            parsed, outgoing = parse_page(page)
             key = page_key(page.url)
             outgoing.pop(key, None)  # a link to itself is no anchor
             links.append((id, pack_links(outgoing)))

@@ -9,7 +9,14 @@ from typing import cast
 
 # Thai, Lao, Myanmar, Khmer, Japanese kana and Chinese characters are written without spaces.
 UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005\u3040-\u30ff\u3400-\u9fff\U00020000-\U0003ffff]+")
-
+# What the same word may be written with or without: the vowel marks of Hebrew and Arabic, tatweel, soft hyphens and
+# joiners, the dot that İ leaves on its i, and a stress mark, which Greek capitals drop and Russian seldom has.
+OPTIONAL = re.compile(
+    "[\u0591-\u05bd\u05bf\u05c1\u05c2\u05c4\u05c5\u05c7\u0610-\u061a\u0640\u064b-\u065f\u0670\u06d6-\u06dc\u06df-\u06e8"
+    "\u06ea-\u06ed\u00ad\u200c\u200d\u0307\u0301]"
+)
+# I is the capital of both i and the Turkish dotless i.
+SAME_LETTERS = dict(zip("\u0131\u0671άέήίόύώ", "i\u0627αεηιουω", strict=True))
 
 _KEPT = string.ascii_letters.encode() + bytes(range(128, 256))
 _CHANGES = dict(zip(_KEPT + string.digits.encode(), _KEPT.lower() + b"#" * 10, strict=True))
@@ -43,11 +50,11 @@ def _fold(run: str) -> bytes:
 
 @lru_cache(maxsize=2**16)
 def _fold_character(character: str) -> str:
+    if OPTIONAL.match(character):
+        return ""
     category = unicodedata.category(character)
     if category[0] in "LM":  # marks are the vowels of many scripts
-        return character
-    if character in "\u00ad\u200c\u200d":  # soft hyphens and joiners sit inside words
-        return ""
+        return SAME_LETTERS.get(character, character)
     return "0" if category == "Nd" else " "
 
 
