@@ -59,6 +59,7 @@ class ParsedPage(NamedTuple):
     anchors: tuple[str, ...] = ()
     path: str | None = None
     description: str = ""
+    kept: Any = None  # what the caller asked to keep of the raw page, such as its HTML
 
     def checksum(self) -> int:
         """Of the file's name and the text, which stay the same when a page is moved to another folder or host."""
@@ -104,7 +105,7 @@ class SkipLog:
     def merge(self, other: "SkipLog") -> None:
         """Add what another process left out."""
         self.counts.update(other.counts)
-        self.damage += other.damage
+        self.damage += [line for line in other.damage if line not in self.damage]
         for reason, names in other.examples.items():
             self._remember(reason, names)
 

@@ -184,7 +184,8 @@ def test_a_crawl_is_parsed_once_and_never_stale(webssl, sample_files):
     assert "Robotics" not in titles()
 
 
-def test_no_worker_outlives_the_folder_that_it_reads(sample_files):
+def test_no_worker_outlives_the_folder_that_it_reads(sample_files, monkeypatch):
+    monkeypatch.setattr("webssl.crawl.workers.SECONDS_TO_START_AFRESH", 0)
     enlarge(sample_files, 8)
     others = set(multiprocessing.active_children())
     with open_sources([sample_files / "crawl.jsonl"], SkipLog(), jobs=2) as crawl:

@@ -224,7 +224,7 @@ def test_mistakes_are_one_line(webssl, model):
 
 def test_a_missing_extra_is_named(monkeypatch, running):
     monkeypatch.setitem(sys.modules, "distributed", None)
-    with pytest.raises(WebsslError, match=r"webssl\[dask\]"), connect(running.address):
+    with pytest.raises(WebsslError, match=r'install "\.\[dask\]"'), connect(running.address):
         pass
 
 

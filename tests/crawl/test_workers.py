@@ -12,13 +12,14 @@ import time
 import pytest
 
 from webssl import WebsslError
-from webssl.crawl.workers import CAN_FORK, TASKS_AHEAD, map_in_order
+from webssl.crawl.workers import PAUSE, TASKS_AHEAD, map_as_they_come, map_in_order
 
-pytestmark = [pytest.mark.skipif(not CAN_FORK, reason="hands closures to forked workers"), pytest.mark.timeout(30)]
+pytestmark = [pytest.mark.skipif(sys.platform != "linux", reason="needs POSIX signals"), pytest.mark.timeout(30)]
 
 
 @pytest.fixture(autouse=True)
-def no_worker_is_left():
+def no_worker_is_left(monkeypatch):
+    monkeypatch.setattr("webssl.crawl.workers.SECONDS_TO_START_AFRESH", 0)  # other tests may have left threads
     others = set(multiprocessing.active_children())
     yield
     assert set(multiprocessing.active_children()) <= others
@@ -42,7 +43,7 @@ def test_a_slow_task_does_not_let_the_others_pile_up():
     results = map_in_order(time.sleep, tasks, jobs=2)
     next(results)
     results.close()
-    assert len(list(tasks)) >= 100 - 2 * TASKS_AHEAD
+    assert len(list(tasks)) >= 100 - 2 * TASKS_AHEAD - 1  # one more is read ahead
 
 
 def test_an_error_comes_in_its_turn_as_itself():
@@ -83,3 +84,39 @@ for _ in map_in_order(time.sleep, [0, 60, 60, 60], jobs=3):
         assert parent.stdout.readline() == b"started\n"
         parent.kill()
         assert parent.communicate(timeout=20) == (b"", b"")  # the pipes end once no worker holds them
+
+
+def test_a_pause_brings_every_result_before_the_next_task_is_asked_for():
+    results = []
+
+    def tasks():
+        for number in range(5):
+            yield from (number, -number, PAUSE)
+            assert len(results) == 2 * number + 2
+
+    results.extend(map_as_they_come(abs, tasks(), jobs=2))
+    assert results == [0, 0, 1, 1, 2, 2, 3, 3, 4, 4]
+
+
+def test_a_lock_that_another_thread_holds_is_not_copied_into_the_workers(tmp_path):
+    """The script has no main guard, so a worker that ran it again would print twice."""
+    (tmp_path / "library.py").write_text("""
+import os, threading
+lock = threading.Lock()
+def work(parent):
+    if os.getpid() != parent:
+        with lock:
+            return "in a worker"
+""")
+    (tmp_path / "script.py").write_text("""
+import os, threading, library
+from webssl.crawl import workers
+workers.SECONDS_TO_START_AFRESH = 0
+print("started")
+thread = threading.Thread(target=lambda: print(*workers.map_in_order(library.work, [os.getpid()] * 2, 2), sep=", "))
+with library.lock:
+    thread.start()
+    thread.join()
+""")
+    done = subprocess.run([sys.executable, tmp_path / "script.py"], capture_output=True, text=True, timeout=25)
+    assert (done.stdout, done.stderr) == ("started\nin a worker, in a worker\n", "")

@@ -45,10 +45,12 @@ def page_batches(pages: Iterable[Page]) -> Iterator[list[Page]]:
 
 
 def read_batch(batch: Batch, log: SkipLog) -> Iterator[Page]:
-    return read_lines(_lines(batch), batch.path, batch.first_line, log) if isinstance(batch, Lines) else iter(batch)
+    if isinstance(batch, Lines):
+        return read_lines(_lines(batch, log), batch.path, batch.first_line, log)
+    return iter(batch)
 
 
-def _lines(batch: Lines) -> Iterator[bytes]:
+def _lines(batch: Lines, log: SkipLog) -> Iterator[bytes]:
     with open(batch.path, "rb", buffering=min(batch.stop - batch.start + 1, LINES_BYTES.stop)) as file:
         place = file.seek(batch.start)
         for line in bounded_lines(file, b"\n"):
@@ -56,16 +58,20 @@ def _lines(batch: Lines) -> Iterator[bytes]:
             place = place + len(line) if line.endswith(b"\n") else file.tell()  # a cut line was longer
             if place >= batch.stop:
                 return
+    log.damage.append(f"{batch.path}: it shrank while it was read, so pages are missing. Run again once it is whole.")
 
 
 def _line_ranges(path: str) -> Iterator[Lines]:
-    block = bytearray(min(max(os.path.getsize(path) // 32, LINES_BYTES.start), LINES_BYTES.stop))
+    length = os.path.getsize(path)
+    block = bytearray(min(max(length // 32, LINES_BYTES.start), LINES_BYTES.stop))
     start, line = 0, 1
     with open(path, "rb") as file:
         while size := file.readinto(block):
             rest = next(bounded_lines(file, b"\n"), b"")
             yield Lines(path, start, file.tell(), line)
             start, line = file.tell(), line + _count_newlines(block, size) + bool(rest)
+    if start < length:
+        yield Lines(path, start, length, line)  # whoever reads this will report that it has gone
 
 
 def _count_newlines(block: bytearray, size: int) -> int:

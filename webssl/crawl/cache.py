@@ -14,10 +14,12 @@ import turbohtml
 
 import webssl
 from webssl.crawl.crawl import Crawl
+from webssl.crawl.disk import CrawlOnDisk
 from webssl.crawl.opening import open_sources
 from webssl.crawl.sources import Source, check_sources, source_files
 from webssl.crawl.workers import Advance
 from webssl.output.cache import cache_folder
+from webssl.output.scratch import MARKER, remove_abandoned
 from webssl.records import SkipLog
 
 CRAWLS_KEPT = 3
@@ -29,9 +31,11 @@ def open_cached(sources: Sequence[Source], log: SkipLog, jobs: int | None, advan
     """Like `open_sources`, but the result is kept, and used again for as long as no file of the sources changes."""
     check_sources(sources)
     root, name = _root(), _fingerprint(sources)
+    remove_abandoned()
+    remove_abandoned(root)
     if root and name and (kept := _kept_log(root / name)):
         log.merge(kept)
-        yield Crawl(root / name, jobs)
+        yield CrawlOnDisk(root / name, jobs)
         return
     with open_sources(sources, log, jobs, advance, parent=root) as crawl:
         if root and name and name == _fingerprint(sources):  # nothing changed while it was read
@@ -62,7 +66,7 @@ def _fingerprint(sources: Sequence[Source]) -> str | None:
     return digest.hexdigest()[:32]
 
 
-def _keep(crawl: Crawl, log: SkipLog, place: Path) -> None:
+def _keep(crawl: CrawlOnDisk, log: SkipLog, place: Path) -> None:
     record = {"log": vars(log), "sizes": _sizes(crawl.folder)}
     (crawl.folder / "record.json").write_text(json.dumps(record))
     with suppress(OSError):  # another process got there first
@@ -86,7 +90,8 @@ def _sizes(folder: Path) -> dict[str, int]:
 
 def _forget_old_crawls(root: Path) -> None:
     with suppress(OSError):
-        newest_first = sorted(((folder.stat().st_mtime, folder) for folder in root.iterdir()), reverse=True)
+        kept = (folder for folder in root.iterdir() if not (folder / MARKER).exists())
+        newest_first = sorted(((folder.stat().st_mtime, folder) for folder in kept), reverse=True)
         for used, folder in newest_first[CRAWLS_KEPT:]:
             if time.time() - used > SECONDS_IN_USE:
                 shutil.rmtree(folder)

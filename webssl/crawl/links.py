@@ -12,14 +12,17 @@ from webssl.parse.html import Links
 
 MOST_ANCHORS = 5000  # a page in a site's menu is linked from every other page, always in the same words
 
+Outgoing = tuple[int, str, str]  # a page's id, its URL, and its packed links
+
 TABLES = """
 PRAGMA page_size = 16384; -- a row of links should fit in one
 CREATE TABLE pages (id INTEGER PRIMARY KEY, url BLOB UNIQUE, path BLOB, key TEXT, wants_anchors INTEGER);
 CREATE TABLE links (source INTEGER PRIMARY KEY, texts_by_target TEXT);
+CREATE TABLE sources (url BLOB, id INTEGER);
+CREATE TABLE ranks (rank INTEGER PRIMARY KEY, source INTEGER);
 CREATE TABLE redirects (target TEXT, origin TEXT, PRIMARY KEY (target, origin)) WITHOUT ROWID;
 CREATE TABLE names (key TEXT, page INTEGER, PRIMARY KEY (key, page)) WITHOUT ROWID;
-CREATE TABLE anchors (page INTEGER, source INTEGER, key TEXT, texts TEXT, PRIMARY KEY (page, source, key))
-    WITHOUT ROWID;
+CREATE TABLE anchors (page INTEGER, rank INTEGER, key TEXT, texts TEXT, PRIMARY KEY (page, rank, key)) WITHOUT ROWID;
 """
 
 JOIN = """
@@ -34,11 +37,14 @@ WITH RECURSIVE known (key, page) AS (
 )
 INSERT OR IGNORE INTO names SELECT key, page FROM known;
 
+-- Anchors follow the URLs of the pages that hold them, so that a limit keeps the same ones in any order of the crawl.
+INSERT INTO ranks (source) SELECT id FROM sources ORDER BY url, id;
 INSERT OR IGNORE INTO anchors
-SELECT page, source, link.key, link.value
-FROM links CROSS JOIN json_each(texts_by_target) AS link CROSS JOIN names ON names.key = link.key
+SELECT page, rank, link.key, link.value
+FROM ranks CROSS JOIN links USING (source) CROSS JOIN json_each(texts_by_target) AS link
+    CROSS JOIN names ON names.key = link.key
 WHERE page != source
-ORDER BY page, source;
+ORDER BY page, rank;
 """
 
 
@@ -79,8 +85,9 @@ class LinkIndex:
         self._database.executemany("INSERT OR IGNORE INTO pages VALUES (?, ?, ?, ?, ?)", rows)
         return set(self._ids(range(entries[0].id, entries[-1].id + 1)))
 
-    def add_links(self, packed_by_source: Iterable[tuple[int, str]]) -> None:
-        self._database.executemany("INSERT INTO links VALUES (?, ?)", packed_by_source)
+    def add_links(self, outgoing: list[Outgoing]) -> None:
+        self._database.executemany("INSERT INTO links VALUES (?, ?)", [(id, packed) for id, _, packed in outgoing])
+        self._database.executemany("INSERT INTO sources VALUES (?, ?)", [(_bytes(url), id) for id, url, _ in outgoing])
 
     def add_redirects(self, keys: Iterable[tuple[str, str]]) -> None:
         self._database.executemany("INSERT OR IGNORE INTO redirects (origin, target) VALUES (?, ?)", keys)
@@ -101,7 +108,7 @@ class LinkIndex:
             yield url.decode(errors="surrogatepass"), path and path.decode(errors="surrogatepass")
 
     def anchors(self, ids: range) -> dict[int, tuple[str, ...]]:
-        """For each page in a range of ids, the text of each link to it, in the order of the pages that hold them."""
+        """For each page in a range of ids, the text of each link to it, by the URL of the page that holds it."""
         query = "SELECT id, EXISTS (SELECT 1 FROM anchors WHERE page = id) FROM pages WHERE id >= ? AND id < ?"
         rows = self._database.execute(query, (ids.start, ids.stop))
         return {id: self._anchors(id) if is_linked else () for id, is_linked in rows}
@@ -118,7 +125,7 @@ class LinkIndex:
         return [id for (id,) in rows]
 
     def _anchors(self, page: int) -> tuple[str, ...]:
-        query = "SELECT texts FROM anchors WHERE page = ? ORDER BY source, key LIMIT ?"
+        query = "SELECT texts FROM anchors WHERE page = ? ORDER BY rank, key LIMIT ?"
         rows = self._database.execute(query, (page, MOST_ANCHORS))
         texts = (" ".join(text.split()) for (packed,) in rows for text in orjson.loads(packed))
         return tuple(islice(texts, MOST_ANCHORS))

@@ -1,6 +1,5 @@
 """The ways to a parsed crawl: from sources, which the commands take, and from pages, which Python takes."""
 
-import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
 from contextlib import closing, contextmanager
 from itertools import chain, islice
@@ -9,9 +8,11 @@ from typing import Any, TypeAlias
 
 from webssl.crawl.batches import page_batches, source_batches
 from webssl.crawl.crawl import Crawl, CrawlInMemory
+from webssl.crawl.disk import CrawlOnDisk
 from webssl.crawl.sources import Source, check_sources, context_pages
 from webssl.crawl.workers import Advance, head_start
 from webssl.errors import SourceError
+from webssl.output.scratch import scratch_folder
 from webssl.records import Page, ParsedPage, SkipLog
 
 Pages: TypeAlias = Iterable[Page] | Iterable[ParsedPage]
@@ -27,7 +28,7 @@ def open_sources(
     keep_navigation: bool = False,
     parent: Path | None = None,
     while_joining: Callable[[], object] = lambda: None,
-) -> Iterator[Crawl]:
+) -> Iterator[CrawlOnDisk]:
     """Parse sources into a temporary folder, by default among the system's.
 
     The link join leaves a core free, on which `while_joining` gets a head start.
@@ -42,9 +43,9 @@ def open_sources(
 
 
 @contextmanager
-def open_pages(pages: Pages, jobs: int | None = None, context: Iterable[Page] = ()) -> Iterator[Crawl | CrawlInMemory]:
+def open_pages(pages: Pages, jobs: int | None = None, context: Iterable[Page] = ()) -> Iterator[Crawl]:
     """Parse pages, unless they are parsed already."""
-    if isinstance(pages, Crawl):
+    if isinstance(pages, CrawlOnDisk):
         yield pages
         return
     rest: Iterator[Any] = iter(pages)
@@ -76,7 +77,7 @@ def parse_pages(pages: Iterable[Page], *, context: Iterable[Page] = (), jobs: in
     context
         Other pages, whose links to these count too.
     jobs
-        Processes to use. By default all cores on Linux, and one elsewhere.
+        Processes to use. By default all cores.
 
     Examples
     --------
@@ -111,8 +112,6 @@ def rows_for_pages(function: Callable[[list[ParsedPage]], Iterable[Any]], pages:
 
 
 @contextmanager
-def _empty_crawl(jobs: int | None, parent: Path | None = None) -> Iterator[Crawl]:
-    with tempfile.TemporaryDirectory(prefix="webssl-", dir=parent) as folder:
-        (Path(folder) / "crawl").mkdir()
-        with closing(Crawl(Path(folder) / "crawl", jobs)) as crawl:
-            yield crawl
+def _empty_crawl(jobs: int | None, parent: Path | None = None) -> Iterator[CrawlOnDisk]:
+    with scratch_folder(parent) as folder, closing(CrawlOnDisk(folder, jobs)) as crawl:
+        yield crawl

@@ -4,7 +4,7 @@ import marshal
 from typing import NamedTuple
 
 from webssl.crawl.batches import Batch, read_batch
-from webssl.crawl.links import Entry, pack_links
+from webssl.crawl.links import Entry, Outgoing, pack_links
 from webssl.parse.html import parse_page
 from webssl.records import ParsedPage, SkipLog
 from webssl.urls import page_key
@@ -17,7 +17,7 @@ class ParsedBatch(NamedTuple):
 
     packed_pages: bytes
     entries: list[Entry]
-    links: list[tuple[int, str]]
+    links: list[Outgoing]
     redirects: list[tuple[str, str]]
     log: SkipLog
 
@@ -35,7 +35,8 @@ def parse_batch(number: int, batch: Batch, keep_navigation: bool = False) -> Par
             parsed, outgoing = parse_page(page)
             key = page_key(page.url)
             outgoing.pop(key, None)  # a link to itself is no anchor
-            links.append((id, pack_links(outgoing)))
+            if outgoing:
+                links.append((id, page.url, pack_links(outgoing)))
         except (ValueError, TypeError, RecursionError, MemoryError):
             log.skip("could not be parsed", page.url)
             continue

@@ -1,29 +1,30 @@
 """One function over many tasks, on several cores, with results in order.
 
-Each worker has a pipe of its own. The standard library's pools share one, and wait for ever on a worker that is
-killed halfway through a result.
+The pool is our own for two reasons. The workers of the standard library's pools share one pipe, so the parent waits
+for ever on one that is killed halfway through a result: a SIGTERM to the process group did that one time in ten.
+And a forked worker has the model and the libraries already, which a fresh one, such as joblib's, must load again.
 """
 
 import os
-import signal
-import sys
 import threading
+import time
+from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from functools import partial
 from itertools import chain, islice
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, TypeVar
 
+from webssl.crawl.processes import Pipe, can_fork, is_a_worker, started_workers
 from webssl.errors import WebsslError
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
-Pipe: TypeAlias = Any
 Advance = Callable[[int], object]  # moves a progress bar on by so many steps
 
-# A forked worker starts at once, and needs no `if __name__ == "__main__"` in the user's script.
-CAN_FORK = sys.platform == "linux"
+PAUSE = object()
 TASKS_AHEAD = 3  # for each worker: enough to keep it busy, few enough to keep memory flat
+SECONDS_TO_START_AFRESH = 0.5  # less work than this is done before fresh workers would be ready
 
 
 def all_cores() -> int:
@@ -33,19 +34,35 @@ def all_cores() -> int:
 def map_in_order(
     function: Callable[[Task], Result], tasks: Iterable[Task], jobs: int | None
 ) -> Generator[Result, None, None]:
-    """Like `map`. With `jobs=None` it uses all cores where processes can fork, and one elsewhere.
-
-    Closing it stops the workers.
-    """
-    if CAN_FORK and isinstance(tasks, list):  # forked workers have the list already, and need only its places
+    """Like `map`, by default on all cores. Closing it stops the workers."""
+    if can_fork() and isinstance(tasks, list):  # forked workers have the list already, and need only its places
         yield from map_in_order(partial(_call_at, function, tasks), range(len(tasks)), jobs)
         return
     tasks = iter(tasks)
-    first = list(islice(tasks, jobs or (all_cores() if CAN_FORK else 1)))
-    if len(first) < 2:
-        yield from map(function, chain(first, tasks))
-    else:
-        yield from _map_in_processes(function, chain(first, tasks), len(first))
+    first = list(islice(tasks, jobs or all_cores()))
+    yield from map_as_they_come(function, chain(first, tasks), len(first) or 1)
+
+
+def map_as_they_come(
+    function: Callable[[Any], Result], tasks: Iterator[Any], jobs: int | None, seconds_alone: float = 0
+) -> Generator[Result, None, None]:
+    """Like `map_in_order`, for tasks that may be slow to come.
+
+    At a `PAUSE` among them, all results so far are given before the next task is waited for. The workers start
+    once this process has worked for `seconds_alone`, which may be before the first task is asked for.
+    """
+    jobs = jobs or all_cores()
+    if jobs == 1 or is_a_worker():
+        seconds_alone = float("inf")
+    elif not can_fork():
+        seconds_alone = max(seconds_alone, SECONDS_TO_START_AFRESH)
+    if seconds_alone and not (yield from _work_alone(function, tasks, seconds_alone)):
+        return
+    with started_workers(function, jobs) as pipes:
+        pool = _Pool(pipes)
+        for task in tasks:
+            yield from pool.finish() if task is PAUSE else pool.give(task)
+        yield from pool.finish()
 
 
 @contextmanager
@@ -68,42 +85,62 @@ def _call_at(function: Callable[[Task], Result], tasks: list[Task], place: int) 
     return function(tasks[place])
 
 
-def _map_in_processes(function: Callable[[Task], Result], tasks: Iterator[Task], jobs: int) -> Iterator[Result]:
-    from multiprocessing import current_process
-
-    if current_process().daemon:  # somebody else's worker, which may not start its own
-        yield from map(function, tasks)
-        return
-    with _workers(function, jobs) as pipes:
-        yield from _share_out(tasks, pipes)
-
-
-def _share_out(tasks: Iterator[Any], idle: list[Pipe]) -> Iterator[Any]:
-    """Give each idle worker a task, and hold results back until it is their turn."""
-    from multiprocessing.connection import wait
-
-    numbered, most_ahead, turn = enumerate(tasks), TASKS_AHEAD * len(idle), 0
-    busy: dict[Pipe, int] = {}
-    finished: dict[int, tuple[Any, Exception | None]] = {}
-    while True:
-        for number, task in islice(numbered, min(len(idle), most_ahead - len(busy) - len(finished))):
-            busy[pipe := idle.pop()] = number
-            with _explaining_a_death():
-                pipe.send(task)
-        if turn in finished:
-            result, error = finished.pop(turn)
-            if error is not None:
-                raise error
+def _work_alone(
+    function: Callable[[Any], Result], tasks: Iterator[Any], seconds: float
+) -> Generator[Result, None, bool]:
+    """Do tasks until they have taken so long, and say whether any may be left."""
+    for task in tasks:
+        if task is not PAUSE:
+            start = time.perf_counter()
+            result = function(task)
+            seconds -= time.perf_counter() - start
             yield result
-            turn += 1
-        elif busy:
-            ready: list[Pipe] = wait(busy)
-            for pipe in ready:
-                with _explaining_a_death():
-                    finished[busy.pop(pipe)] = pipe.recv()
-                idle.append(pipe)
-        else:
-            return
+            if seconds <= 0:
+                return True
+    return False
+
+
+class _Pool:
+    """Gives each idle worker a task, and holds results back until it is their turn."""
+
+    def __init__(self, pipes: list[Pipe]) -> None:
+        self._idle, self._most_ahead = pipes, TASKS_AHEAD * len(pipes)
+        self._outcomes: deque[list[Any]] = deque()  # one for each task: empty, and later its result and its error
+        self._busy: dict[Pipe, list[Any]] = {}
+
+    def give(self, task: Any) -> Iterator[Any]:
+        while len(self._outcomes) >= self._most_ahead:
+            yield self._next_result()
+        if not self._idle:
+            self._receive()
+        pipe = self._idle.pop()
+        self._busy[pipe] = []
+        self._outcomes.append(self._busy[pipe])
+        with _explaining_a_death():
+            pipe.send(task)
+        while self._outcomes[0]:
+            yield self._next_result()
+
+    def finish(self) -> Iterator[Any]:
+        while self._outcomes:
+            yield self._next_result()
+
+    def _next_result(self) -> Any:
+        while not self._outcomes[0]:
+            self._receive()
+        result, error = self._outcomes.popleft()
+        if error is not None:
+            raise error
+        return result
+
+    def _receive(self) -> None:
+        from multiprocessing.connection import wait
+
+        ready: list[Pipe] = wait(self._busy)
+        for pipe in ready:
+            with _explaining_a_death():
+                self._busy.pop(pipe).extend(pipe.recv())
+            self._idle.append(pipe)
 
 
 @contextmanager
@@ -112,70 +149,3 @@ def _explaining_a_death() -> Iterator[None]:
         yield
     except (EOFError, OSError) as error:
         raise WebsslError("A worker process died, most likely for lack of memory. Try fewer --jobs.") from error
-
-
-@contextmanager
-def _workers(function: Callable[[Any], Any], jobs: int) -> Iterator[list[Pipe]]:
-    """Processes that answer each task sent down their pipe. The function, which may hold a model, is given once."""
-    import multiprocessing
-
-    context: Any = multiprocessing.get_context("fork" if CAN_FORK else "spawn")
-    pipes = []
-    with ExitStack() as afterwards, ExitStack() as at_the_end:
-        for _ in range(jobs):
-            ours, theirs = context.Pipe()
-            pipes.append(afterwards.enter_context(ours))
-            process = context.Process(target=_serve, args=(function, theirs), daemon=True)
-            with _interrupts_held_back(), theirs:  # then only the worker holds this end, so its death ends our wait
-                process.start()
-                at_the_end.callback(process.kill)
-                afterwards.callback(_reap, process)
-        yield pipes
-
-
-def _reap(process: Any) -> None:
-    process.join()
-    process.close()  # left to the garbage collector, this would swallow a Ctrl-C that came meanwhile
-
-
-@contextmanager
-def _interrupts_held_back() -> Iterator[None]:
-    """A forked worker starts with its parent's handlers, and must not run them."""
-    try:
-        _mask_interrupts(True)
-        yield
-    finally:
-        _mask_interrupts(False)
-
-
-def _mask_interrupts(masked: bool) -> None:
-    if CAN_FORK:
-        signal.pthread_sigmask(signal.SIG_BLOCK if masked else signal.SIG_UNBLOCK, [signal.SIGINT, signal.SIGTERM])
-
-
-def _serve(function: Callable[[Any], Any], pipe: Pipe) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
-    signal.signal(signal.SIGTERM, signal.SIG_DFL)
-    _mask_interrupts(False)
-    threading.Thread(target=_exit_with_parent, daemon=True).start()
-    with suppress(EOFError, OSError):  # the parent has gone
-        while True:
-            pipe.send(_result_or_error(function, pipe.recv()))
-
-
-def _result_or_error(function: Callable[[Task], Result], task: Task) -> tuple[Result | None, Exception | None]:
-    try:
-        return function(task), None
-    except Exception as error:
-        import traceback
-
-        error.add_note(f"In a worker process:\n{traceback.format_exc()}")
-        return None, error
-
-
-def _exit_with_parent() -> None:
-    from multiprocessing import parent_process
-
-    if parent := parent_process():
-        parent.join()
-        os._exit(1)

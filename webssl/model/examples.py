@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from webssl.crawl.crawl import Crawl, CrawlInMemory
+from webssl.crawl.crawl import Crawl
 from webssl.crawl.workers import Advance, all_cores
 from webssl.errors import LabelsError
 from webssl.features.coo import CooMatrix
@@ -84,7 +84,7 @@ class Examples:
 
 
 def gather_examples(
-    crawl: Crawl | CrawlInMemory,
+    crawl: Crawl,
     labels: Mapping[str, Any],
     features: str,
     seed: int,

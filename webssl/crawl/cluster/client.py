@@ -95,7 +95,7 @@ def _client(address: str) -> Any:
     try:
         from distributed import Client, Security
     except ImportError:
-        raise WebsslError("--scheduler needs Dask. Install it with: pip install 'webssl[dask]'") from None
+        raise WebsslError('--scheduler needs Dask. In your clone of webssl, run: pip install ".[dask]"') from None
 
     if address.startswith(("tls:", "wss:")) and not Security().get_tls_config_for_role("client")["cert"]:
         raise WebsslError(f"{address}: needs certificates. Name them in Dask's settings, under distributed.comm.tls.")

@@ -3,24 +3,23 @@
 The client only steers. Pages stay with the worker that parsed them, and links go from worker to worker.
 """
 
-import tempfile
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
-from itertools import count, islice
+from itertools import chain, count, islice
 from operator import attrgetter
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from webssl.crawl.cluster import links
 from webssl.crawl.cluster.client import Cluster, Future
 from webssl.crawl.cluster.pieces import Piece, context_batches, cut_into_pieces, piece_batches, seeing
 from webssl.crawl.cluster.post import Parcel, deliver, pack, parcel, rows_in, unpack
-from webssl.crawl.crawl import Result
+from webssl.crawl.crawl import Name, Result
 from webssl.crawl.links import Entry, LinkIndex
 from webssl.crawl.parsing import batch_ids, parse_batch, unpack_pages
 from webssl.crawl.sources import REPEATED, is_corpus
 from webssl.crawl.workers import Advance
+from webssl.output.scratch import scratch_folder
 from webssl.records import ParsedPage, SkipLog
 from webssl.sources.items import Redirect
 from webssl.urls import page_key
@@ -40,7 +39,7 @@ class ParsedPiece(NamedTuple):
 
 
 class ClusterCrawl:
-    """Used as a `Crawl` is, and gives the same results."""
+    """A `Crawl` with the same pages and anchors as on one machine."""
 
     def __init__(self, cluster: Cluster, sources: Sequence[str], log: SkipLog, advance: Advance) -> None:
         self._cluster = cluster
@@ -65,6 +64,12 @@ class ClusterCrawl:
         while running:
             yield from self._cluster.result(running.popleft())
             running.extend(islice(tasks, 1))
+
+    def names(self) -> Iterator[Name]:
+        return chain.from_iterable(self.map(names_of))
+
+    def __iter__(self) -> Iterator[ParsedPage]:
+        return chain.from_iterable(self.map(list))
 
     def __len__(self) -> int:
         return self._n_pages
@@ -148,11 +153,15 @@ def apply_to_piece(
     function: Callable[[list[ParsedPage]], Result], piece: ParsedPiece, repeats: list[Parcel], inbound: list[Parcel]
 ) -> list[Result]:
     repeated = _ids(repeats)
-    with tempfile.TemporaryDirectory(prefix="webssl-") as folder, closing(LinkIndex(Path(folder, "links"))) as index:
+    with scratch_folder() as folder, closing(LinkIndex(folder / "links")) as index:
         index.add_pages([Entry._make(row) for row in unpack(piece.entries) if row[0] not in repeated])
         links.add_inbound(index, inbound)
         index.join()
         return [function(unpack_pages(unpack(pages), index.anchors(batch_ids(n)))) for n, pages in piece.pages.items()]
+
+
+def names_of(pages: list[ParsedPage]) -> list[Name]:
+    return [(page.url, page.path) for page in pages]
 
 
 def keep(value: Any) -> Any:

@@ -12,7 +12,7 @@ from itertools import groupby, islice
 from operator import itemgetter
 
 from webssl.crawl.cluster.post import Parcel, Row, parcel, rows_in
-from webssl.crawl.links import MOST_ANCHORS, Entry, LinkIndex, pack_links, unpack_links
+from webssl.crawl.links import MOST_ANCHORS, Entry, LinkIndex, Outgoing, pack_links, unpack_links
 from webssl.parse.html import Links
 
 PAGE, REDIRECT, LINK = range(3)
@@ -28,9 +28,9 @@ def register(piece: int, entries: list[Entry], redirects: list[tuple[str, str]],
     return parcel([*pages, *((home(target, homes), REDIRECT, origin, target) for origin, target in set(redirects))])
 
 
-def link_rows(links: Iterable[tuple[int, str]], homes: int) -> Iterator[Row]:
-    for source, packed in links:
-        yield from ((home(key, homes), key, source, texts) for key, texts in unpack_links(packed).items())
+def link_rows(links: Iterable[Outgoing], homes: int) -> Iterator[Row]:
+    for source, url, packed in links:
+        yield from ((home(key, homes), key, url, source, texts) for key, texts in unpack_links(packed).items())
 
 
 def first_links(rows: Iterable[Row]) -> Iterator[Row]:
@@ -100,13 +100,13 @@ def pass_on(registrations: list[Parcel], claims: list[Parcel], links: list[Parce
 
 def add_inbound(index: LinkIndex, inbound: list[Parcel]) -> None:
     """Give a piece's index what the homes passed on."""
-    links: defaultdict[int, Links] = defaultdict(dict)
+    links: defaultdict[tuple[int, str], Links] = defaultdict(dict)
     redirects = []
     for row in rows_in(inbound):
         if row[1] == LINK:
-            _, _, key, source, texts = row
-            links[source][key] = texts
+            _, _, key, url, source, texts = row
+            links[source, url][key] = texts
         else:
             redirects.append(row[2:])
-    index.add_links((source, pack_links(own)) for source, own in links.items())
+    index.add_links([(source, url, pack_links(own)) for (source, url), own in links.items()])
     index.add_redirects(redirects)
