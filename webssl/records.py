@@ -49,7 +49,7 @@ class Page:
 
 
 class ParsedPage(NamedTuple):
-    """A page reduced to the strings that its views are made of."""
+    """A page reduced to the strings that its views are made of. A form feed ends each block of its `text`."""
 
     url: str
     title: str = ""
@@ -64,7 +64,7 @@ class ParsedPage(NamedTuple):
     def checksum(self) -> int:
         """Of the file's name and the text, which stay the same when a page is moved to another folder or host."""
         name = self.url.replace("\\", "/").rpartition("/")[2]
-        return zlib.crc32(f"{name} {self.text}".encode(errors="replace"))
+        return zlib.crc32(f"{name} {self.text}".replace("\f", " ").encode(errors="replace"))
 
 
 class Prediction(NamedTuple):

@@ -9,6 +9,11 @@ import numpy as np
 from webssl.features.encoder.encoder import Encoder
 from webssl.records import ParsedPage
 
+LONGEST_TEXT = 60_000
+LONGEST_PASSAGE = 1200  # characters; a little more than the encoder reads
+LONGEST_SUMMARY = 300
+SHORTEST_PARAGRAPH = 80
+
 
 @dataclass(frozen=True)
 class Meaning:
@@ -22,4 +27,10 @@ class Meaning:
 
 
 def passage(page: ParsedPage) -> str:
-    return " ".join(f"{page.title} {page.description} {page.text[:5000]}".split()[:120])
+    """What a page says of itself, then its paragraphs, and last its short blocks, which are mostly menus."""
+    blocks = page.text[:LONGEST_TEXT].split("\f")
+    paragraphs = [block for block in blocks if len(block) >= SHORTEST_PARAGRAPH and len(block.split(None, 8)) > 8]
+    parts = [page.title[:LONGEST_SUMMARY], page.description[:LONGEST_SUMMARY], *paragraphs]
+    if sum(map(len, parts)) < LONGEST_PASSAGE:
+        parts += [block for block in blocks if block not in paragraphs]
+    return " ".join(" ".join(parts)[: 2 * LONGEST_PASSAGE].split())[:LONGEST_PASSAGE]

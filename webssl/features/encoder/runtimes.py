@@ -12,7 +12,7 @@ import numpy as np
 
 from webssl.features.encoder.files import TORCH_WEIGHTS, EncoderError, weights_in
 
-MOST_TOKENS = 128
+MOST_TOKENS = 192
 
 Runtime = Callable[[str], np.ndarray]
 
