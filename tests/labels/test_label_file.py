@@ -71,7 +71,7 @@ def test_a_file_with_no_header_and_no_last_newline(tmp_path):
 def test_a_file_in_an_unknown_encoding_is_never_converted(tmp_path):
     (path := tmp_path / "labels.csv").write_bytes(before := f"url,label\n{A},новости\n".encode("windows-1251"))
     with pytest.raises(LabelsError, match="Save it as CSV UTF-8"):
-        opened(path).set(B, "новости")
+        opened(path).set(B, "café")
     assert path.read_bytes() == before
 
 

@@ -80,6 +80,24 @@ def test_a_merged_cell_labels_each_of_its_rows(tmp_path):
     assert read_labels(tmp_path / "labels.xlsx") == LABELS
 
 
+@pytest.mark.parametrize("header", [["url", "label", "note"], ["Title", "Label", "Note"]])
+def test_a_cell_that_shows_a_title_means_its_link(tmp_path, header):
+    rows = [
+        ["Café | Our site", "course", "x"],
+        [f'=HYPERLINK("{B}","open")', "other"],
+        [C, "course"],
+        ["a.example/d…", "x"],
+    ]
+    book = openpyxl.load_workbook(io.BytesIO(workbook([header, *rows])))
+    links = {"A2": A, "A4": "http://a.example/typed-over", "A5": "http://a.example/deep"}
+    for place, address in links.items():
+        book.active[place].hyperlink = address
+    book.active["A5"].hyperlink.location = "/route"
+    book.active["B2"].hyperlink = "http://a.example/what-is-a-course"
+    book.save(tmp_path / "labels.xlsx")
+    assert read_labels(tmp_path / "labels.xlsx") == LABELS | {"http://a.example/deep#/route": "x"}
+
+
 def test_numbers_in_a_workbook_are_classes_as_shown(tmp_path):
     book = openpyxl.load_workbook(io.BytesIO(workbook([["url", "label"], [A, 1.0], [B, -1], [C, 7]])))
     book.active["B4"].number_format = "000"

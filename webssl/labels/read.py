@@ -1,12 +1,13 @@
 """Labels, from tables and from folders with one subfolder of pages a class."""
 
 import os
-import unicodedata
+import warnings
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from webssl.errors import LabelsError
+from webssl.labels.classes import ERROR_CELL, class_key, classes_in, joined_classes, near_misses, spellings
 from webssl.labels.matching import LabelRow, agreed_labels, describe_unmatched, match_labels
 from webssl.labels.table import LabelTable, cell, read_tables
 from webssl.output.tables import unescaped
@@ -15,7 +16,15 @@ from webssl.sources.mirrors.mirror import host_of
 from webssl.sources.streams.folder import is_hidden, shown_name
 from webssl.sources.walk import read_folder
 
-__all__ = ["LabelRow", "describe_unmatched", "label_folders", "match_labels", "read_label_rows", "read_labels"]
+__all__ = [
+    "LabelRow",
+    "class_key",
+    "describe_unmatched",
+    "label_folders",
+    "match_labels",
+    "read_label_rows",
+    "read_labels",
+]
 
 LabelsPath = str | os.PathLike[str]
 
@@ -43,8 +52,11 @@ def read_labels(*paths: LabelsPath) -> dict[str, str]:
 def read_label_rows(paths: Iterable[LabelsPath]) -> list[LabelRow]:
     """Every row that has a label, with each class spelt one way."""
     rows = [row for path in paths for row in (_folder_rows if os.path.isdir(path) else _file_rows)(os.fspath(path))]
-    spellings = _spellings(Counter(row.label for row in rows))
-    return [row._replace(label=spellings[row.label]) for row in rows]
+    _refuse_joined_classes(rows)
+    spelt = spellings(Counter(row.label for row in rows))
+    rows = [row if row.label == spelt[row.label] else row._replace(label=spelt[row.label]) for row in rows]
+    _warn_of_near_misses(rows)
+    return rows
 
 
 def label_folders(paths: Iterable[LabelsPath], sources: Iterable[LabelsPath] = ()) -> list[str]:
@@ -54,27 +66,47 @@ def label_folders(paths: Iterable[LabelsPath], sources: Iterable[LabelsPath] = (
     return [folder for folder in folders if not any(map(Path(os.path.abspath(folder)).is_relative_to, read))]
 
 
-def class_key(label: str) -> str:
-    """What the spellings of one class have in common."""
-    return unicodedata.normalize("NFKC", _tidy(label)).casefold()
+def _refuse_joined_classes(rows: list[LabelRow]) -> None:
+    counts: Counter[str] = Counter()
+    for label, count in Counter(row.label for row in rows).items():
+        counts[class_key(label)] += count
+    typed = {row.label: row for row in reversed(rows) if row.line}  # a folder's name is no slip of the hand
+    for row in sorted(typed.values(), key=lambda row: (row.file, row.line)):
+        if classes := joined_classes(row.label, counts):
+            raise _several_classes(row, classes)
 
 
-def _tidy(label: str) -> str:
-    return unicodedata.normalize("NFC", " ".join(label.split()))
+def _several_classes(row: LabelRow, classes: list[str]) -> LabelsError:
+    named = " and ".join(map(repr, classes))
+    return LabelsError(
+        f"{row.place}: {row.url} is labelled both {named}. Keep one, or give the pair a name of its own."
+    )
 
 
-def _spellings(counts: Counter[str]) -> dict[str, str]:
-    """The commonest spelling of each class, and in a tie the one in lower case, whatever the order of the rows."""
-    tidy: Counter[str] = Counter()
-    for label, count in counts.items():
-        tidy[_tidy(label)] += count
-    chosen = {class_key(label): label for label in sorted(tidy, key=lambda label: (tidy[label], label))}
-    return {label: chosen[class_key(label)] for label in counts}
+def _warn_of_near_misses(rows: list[LabelRow]) -> None:
+    last = {row.label: row for row in rows}
+    for name, other in near_misses(Counter(row.label for row in rows)):
+        message = f"{last[name].place}: only this page is labelled {name!r}. If you meant {other!r}, correct it."
+        warnings.warn(message, stacklevel=4)
 
 
 def _file_rows(path: str) -> Iterator[LabelRow]:
     for table in read_tables(Path(path)):
-        yield from _table_rows(table)
+        rows = list(_table_rows(table))
+        errors = [row for row in rows if ERROR_CELL.fullmatch(row.label)]
+        if errors:
+            count = f"{errors[0].label} is a spreadsheet's error, not a class. Rows left unlabelled: {len(errors):,}."
+            warnings.warn(f"{errors[0].place}: {count}", stacklevel=5)
+        _warn_of_guessed_encoding(table, rows)
+        yield from (row for row in rows if not ERROR_CELL.fullmatch(row.label))
+
+
+def _warn_of_guessed_encoding(table: LabelTable, rows: list[LabelRow]) -> None:
+    """A few short names are too little to tell every code page from the others."""
+    guessed = [] if table.encoding.startswith("utf") else sorted({row.label for row in rows if not row.label.isascii()})
+    if guessed:
+        reading = f"is not UTF-8, and in {table.encoding} its classes include {', '.join(map(repr, guessed[:3]))}"
+        warnings.warn(f"{table.name}: {reading}. If that is garbled, save it as CSV UTF-8.", stacklevel=6)
 
 
 def _table_rows(table: LabelTable) -> Iterator[LabelRow]:
@@ -84,11 +116,22 @@ def _table_rows(table: LabelTable) -> Iterator[LabelRow]:
         url, label = cell(cells, table.url_column), cell(cells, table.label_column)
         if not label or (url.lower(), label.lower()) == names:  # files joined end to end repeat their header
             continue
-        if fault := _fault(table, cells, url, label):
+        if not ERROR_CELL.fullmatch(label) and (fault := _fault(table, cells, url, label)):
             raise LabelsError(f"{table.name} line {line}: {fault}")
         if table.delimiter:
             url, label = unescaped(url), unescaped(label)
-        yield LabelRow(url, label, table.name, line)
+        yield from _with_its_class(LabelRow(url, label, table.name, line))
+
+
+def _with_its_class(row: LabelRow) -> list[LabelRow]:
+    """A list of one class is that class, and an empty list leaves the page unlabelled."""
+    try:
+        classes = classes_in(row.label)
+    except ValueError:
+        raise LabelsError(f"{row.place}: {row.label[:60]} is no class of a whole page. Export those alone.") from None
+    if len(classes) > 1:
+        raise _several_classes(row, classes)
+    return [row if name == row.label else row._replace(label=name) for name in classes]
 
 
 def _fault(table: LabelTable, cells: list[str], url: str, label: str) -> str | None:

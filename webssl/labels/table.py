@@ -3,21 +3,30 @@
 import csv
 import io
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from webssl.errors import LabelsError
+from webssl.labels import exports
 from webssl.sources import limits
-from webssl.sources.streams.byte_streams import Damage, as_damage, as_text, read_up_to, unpacked
+from webssl.sources.streams.byte_streams import Damage, as_damage, read_up_to, unpacked
 
 DELIMITERS = ",;\t|"
 URL_NAMES = ("url", "urls", "pageurl", "uri", "link", "address", "path", "file", "filename", "page")
 LABEL_NAMES = ("labels", "class", "category", "type", "tag")
 HEADER_WITHIN = 100  # rows
 URL_LIKE = re.compile(r"\s*<?(\w+://|[^\s/\\]*\.[a-zA-Z]{2,}\b|[^\s/\\]*[/\\]\S|.*\.html?\s*$)")
+WEB_ADDRESS = re.compile(r"\w+://\S+")
+SPELT_OUT = re.compile(r"(?!.*(\.\.\.|…))(.*://.*|\S*[./\\]\S+|.*\.html?)")  # an address, and not a shortened one
 END = "\0end"
 ADD_HEADER = "Add a first row that names the columns url and label."
+
+# The code pages in which Windows saves CSV: the web's name for each, and Python's.
+CODE_PAGES = {"GBK": "gb18030", "Big5": "cp950", "Shift_JIS": "cp932", "EUC-KR": "cp949", "windows-874": "cp874"}
+CODE_PAGES |= {f"windows-{number}": f"windows-{number}" for number in range(1250, 1258)}
 
 
 @dataclass(frozen=True)
@@ -64,14 +73,48 @@ class LabelTable:
 
 def read_tables(path: Path) -> list[LabelTable]:
     """The table in a labels file. A workbook has one for each sheet that names the columns."""
-    data = _read_bytes(path)
-    if data.startswith((b"PK", b"PAR1", b"\xd0\xcf\x11\xe0")) or re.match(rb'\s*\{\s*"', data):
-        from webssl.labels.sheets import read_sheets
+    return [_unambiguous(table) for table in _tables(_read_bytes(path), str(path))]
 
-        sheets = read_sheets(data, str(path))
-        tables = [LabelTable(name, rows, list(range(1, len(rows) + 1))) for name, rows in sheets]
-        return [_unambiguous(table) for table in map(_with_header, tables) if table] or [_without_header(tables)]
-    return [_unambiguous(_text_table(data, str(path)))]
+
+def _tables(data: bytes, name: str) -> list[LabelTable]:
+    if not data.startswith((b"PK\3\4", b"PAR1", b"\xd0\xcf\x11\xe0")):
+        return [_text_table(data, name)]
+
+    from webssl.labels.sheets import read_sheets, zipped_exports
+
+    with _as_unreadable(name):
+        members = zipped_exports(data) if data.startswith(b"PK") else {}
+        sheets = [] if members else read_sheets(data, name)
+    return [_text_table(text, f"{name} [{member}]") for member, text in members.items()] or _sheet_tables(sheets)
+
+
+@contextmanager
+def _as_unreadable(name: str) -> Iterator[None]:
+    try:
+        with as_damage():
+            yield
+    except Damage as damage:
+        raise LabelsError(f"{name}: cannot be read as a table ({damage}). Save it as CSV or .xlsx.") from damage
+
+
+def _sheet_tables(sheets: list[exports.Sheet]) -> list[LabelTable]:
+    tables = [(LabelTable(sheet.name, sheet.rows, sheet.lines), sheet.links) for sheet in sheets]
+    headed = [_linked(found, links) for table, links in tables if (found := _with_header(table))]
+    return headed or [_without_header([_linked(table, links) for table, links in tables])]
+
+
+def _linked(table: LabelTable, links: dict[tuple[int, int], str]) -> LabelTable:
+    """A cell that shows a title means the address that it links to.
+
+    One that shows an address means that, because Excel keeps the old link when a cell is typed over.
+    """
+    most_linked = Counter(column for _, column in links).most_common(1)
+    url_column = most_linked[0][0] if most_linked and table.header is None else table.url_column
+    for index, row in enumerate(table.rows):
+        address = links.get((index, url_column)) if index != table.header and any(row) else None
+        if address and url_column < len(row) and not SPELT_OUT.fullmatch(cell(row, url_column)[:2000]):
+            row[url_column] = address
+    return table
 
 
 def cell(row: list[str], column: int) -> str:
@@ -92,8 +135,23 @@ def _read_bytes(path: Path) -> bytes:
     return data
 
 
+def _decoded(data: bytes) -> tuple[str, str]:
+    """The text, and the name of an encoding that writes it back."""
+    from turbohtml.detect import Detection, detect
+
+    # The hint makes it Windows-1252 unless the evidence is strong: otherwise one Western file in a hundred is misread.
+    options = Detection(allowed=frozenset([*CODE_PAGES, "UTF-8", "UTF-8-SIG", "UTF-16LE", "UTF-16BE"]), tld="fr")
+    found = detect(data.replace(b"<", b" "), options).encoding  # a page's <meta> in a cell does not speak for the file
+    encoding = CODE_PAGES.get(found, found.lower()) if found and not data.isascii() else "utf-8"
+    return data.decode(encoding, "replace").removeprefix("\ufeff"), encoding
+
+
 def _text_table(data: bytes, name: str) -> LabelTable:
-    text, encoding = as_text(data)
+    text, encoding = _decoded(data)
+    if exports.is_json(text):
+        with _as_unreadable(name):
+            sheet = exports.sheet_of_records(name, exports.json_records(text))
+        return _sheet_tables([sheet])[0]
     if "\0" in text.rstrip("\0"):
         raise LabelsError(f"{name}: is not a table of text. Save the labels as CSV or .xlsx.")
     table = _best_reading(_split(text.rstrip("\0"), name, delimiter) for delimiter in DELIMITERS)
@@ -135,13 +193,25 @@ def _split(text: str, name: str, delimiter: str) -> LabelTable:
     return LabelTable(name, rows[:kept], lines[:kept], delimiter=delimiter)
 
 
-def _with_header(table: LabelTable) -> LabelTable | None:
+def _with_header(table: LabelTable, *, any_url_name: bool = False) -> LabelTable | None:
     for index, row in enumerate(table.rows[:HEADER_WITHIN]):
         names = [re.sub(r"[\W_]+", "", text).lower() for text in row]
         url = next((names.index(name) for name in URL_NAMES if name in names), None)
-        if url is not None and (labels := _label_columns(names)):
+        is_studio = "annotationid" in names
+        if url is None and (is_studio or (any_url_name and _label_columns(names))):
+            url = _only_url_column(table.rows[index + 1 :], len(names))
+        if url is None:
+            continue
+        labels = _studio_label_columns(names, url, table.rows[index + 1 :]) if is_studio else []
+        if (labels := labels or _label_columns(names)) and url not in labels:
             return replace(table, header=index, url_column=url, label_column=labels[0], rivals=tuple(labels[1:]))
     return None
+
+
+def _only_url_column(body: list[list[str]], width: int) -> int | None:
+    rows = [row for row in body[:HEADER_WITHIN] if any(row)]
+    columns = [column for column in range(width) if all(WEB_ADDRESS.fullmatch(cell(row, column)) for row in rows)]
+    return columns[0] if len(columns) == 1 else None
 
 
 def _label_columns(names: list[str]) -> list[int]:
@@ -149,12 +219,22 @@ def _label_columns(names: list[str]) -> list[int]:
     return exact or [column for column, name in enumerate(names) if name in LABEL_NAMES or name.endswith("label")]
 
 
+def _studio_label_columns(names: list[str], url: int, body: list[list[str]]) -> list[int]:
+    """Label Studio puts the answers among the columns that were imported, which may include an older `label`."""
+    filled = [
+        name if column != url and any(cell(row, column) for row in body) else "" for column, name in enumerate(names)
+    ]
+    others = [column for column, name in enumerate(filled) if name and name not in exports.STUDIO_NO_ANSWERS]
+    controls = [column for column in others if names[column] in exports.STUDIO_CONTROLS]
+    return _label_columns(filled) + controls or others
+
+
 def _unambiguous(table: LabelTable) -> LabelTable:
     columns = (table.label_column, *table.rivals)
     if table.header is not None and any(len({cell(row, column) for column in columns}) > 1 for _, row in table.body()):
         names = " and ".join(repr(cell(table.rows[table.header], column)) for column in columns)
         place = f"{table.name} line {table.lines[table.header]}"
-        raise LabelsError(f"{place}: the columns {names} could each hold the labels. Name just one of them label.")
+        raise LabelsError(f"{place}: the columns {names} could each hold the labels. Keep one, and name it label.")
     return table
 
 
@@ -166,6 +246,8 @@ def _without_header(readings: list[LabelTable]) -> LabelTable:
     pairs = [row for row in table.rows if _is_pair(row)]
     columns = sorted({column for row in pairs for column in range(len(row)) if cell(row, column)})
     if len(columns) != 2:
+        if headed := _with_header(table, any_url_name=True):
+            return headed
         raise LabelsError(f"{table.name}: cannot tell which columns hold the URLs and the labels. {ADD_HEADER}")
     url, label = sorted(columns, key=lambda column: -len({row[column] for row in pairs if _is_url(row, column)}))
     return replace(table, header=_foreign_header(table, url, label), url_column=url, label_column=label)
