@@ -1,4 +1,4 @@
-"""Every other command, and the Python API, on a small and a large crawl. Seconds, with the start-up.
+"""Every other command on a small and a large crawl. Seconds, with the start-up.
 
 python benchmarks/commands.py
 """
@@ -11,12 +11,6 @@ from statistics import median
 from harness import WEBSSL, html_by_url, measure, print_header, print_row, write_crawl, write_labels
 
 from webssl import load_task, split_task
-
-PYTHON = """
-import sys, webssl
-pages = list(webssl.read_pages(sys.argv[1]))
-webssl.PageClassifier().fit(pages, webssl.read_labels(sys.argv[2])).predict(pages)
-"""
 
 
 def timings(corpus, folder):
@@ -35,8 +29,7 @@ def timings(corpus, folder):
         "explain, every page": ["explain", model, crawl, *output],
         "pages": ["pages", crawl, *output],
     }
-    seconds = {name: measure(*WEBSSL, *command, cache=folder / "cache").seconds for name, command in commands.items()}
-    return seconds | {"Python: read_pages, fit, predict": measure(sys.executable, "-c", PYTHON, crawl, few).seconds}
+    return {name: measure(*WEBSSL, *command, cache=folder / "cache").seconds for name, command in commands.items()}
 
 
 if __name__ == "__main__":

@@ -6,6 +6,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from html import escape
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,11 +21,13 @@ PEERS = {
     "selectolax, scikit-learn": "selectolax_sklearn.py",
     "selectolax, sslearn": "selectolax_sslearn.py",
     "selectolax, fastText": "selectolax_fasttext.py",
+    "selectolax, MiniLM": "selectolax_minilm.py",
 }
 
 
 class Cost(NamedTuple):
     seconds: float
+    cpu_seconds: float
     megabytes: float  # the peak of the command's largest process
 
 
@@ -35,22 +38,33 @@ def peer(name):
 def measure(*command, cache=None):
     """Run a command, by default with nothing cached. GNU time starts it, so that our own memory is not counted."""
     with tempfile.TemporaryDirectory() as folder:
-        timed = ["/usr/bin/time", "-f", "%M", "-o", f"{folder}/peak", *map(str, command)]
+        timed = ["/usr/bin/time", "-f", "%U %S %M", "-o", f"{folder}/cost", *map(str, command)]
         start = time.perf_counter()
         done = subprocess.run(timed, env=os.environ | {"WEBSSL_CACHE": str(cache or folder)}, capture_output=True)
         seconds = time.perf_counter() - start
         if done.returncode:
             sys.exit(done.stderr.decode())
-        return Cost(seconds, int(Path(folder, "peak").read_text()) / 1000)
+        user, system, kilobytes = map(float, Path(folder, "cost").read_text().split())
+        return Cost(seconds, user + system, kilobytes / 1000)
 
 
 def html_by_url(name):
-    """A corpus's pages as text, as Scrapy would save them."""
+    """A corpus's pages as text, as Scrapy would save them. A page of plain text becomes HTML that says the same."""
     return {page.url: _decoded(page) for page in load_corpus(name).pages}
 
 
 def _decoded(page):
+    if not page.html:
+        return escape(page.text or "")
     return page.html if isinstance(page.html, str) else page.html.decode(parse_document(page).encoding, "replace")
+
+
+def copied(pages, copies):
+    """The pages, and the same again on other hosts, so that each copy links within itself."""
+    yield from pages.items()
+    for copy in range(1, copies):
+        for url, html in pages.items():
+            yield url.replace("://", f"://c{copy}."), html.replace("://", f"://c{copy}.")
 
 
 def write_crawl(path, urls_and_html):

@@ -7,17 +7,9 @@ import sys
 import tempfile
 from pathlib import Path
 
-from harness import WEBSSL, html_by_url, measure, print_header, print_row, write_crawl, write_labels
+from harness import WEBSSL, copied, html_by_url, measure, print_header, print_row, write_crawl, write_labels
 
 from webssl import load_task, split_task
-
-
-def copied(pages, copies):
-    yield from pages.items()
-    for copy in range(1, copies):
-        for url, html in pages.items():
-            yield url.replace("://", f"://c{copy}."), html.replace("://", f"://c{copy}.")
-
 
 if __name__ == "__main__":
     pages = html_by_url("webkb")

@@ -7,15 +7,16 @@ python peers/NAME.py predict MODEL CRAWL OUTPUT
 import csv
 import pickle
 import sys
+from html import escape
 
 import orjson
 
 
-def selectolax_text(html):
+def selectolax_text(html, left_out=("script", "style")):
     from selectolax.lexbor import LexborHTMLParser
 
     tree = LexborHTMLParser(html)
-    tree.strip_tags(["script", "style"])
+    tree.strip_tags(list(left_out))
     return tree.text(separator=" ")
 
 
@@ -24,7 +25,7 @@ def read(path, to_text):
     with open(path, "rb") as lines:
         for page in map(orjson.loads, lines):
             urls.append(page["url"])
-            texts.append(to_text(page["html"]))
+            texts.append(to_text(page["html"] if "html" in page else escape(page["text"])))
     return urls, texts
 
 
