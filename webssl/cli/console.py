@@ -1,11 +1,20 @@
 """Messages and progress. Text from pages never reaches a terminal as control codes."""
 
+import io
 import sys
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from webssl.output.tables import printable
 from webssl.records import SkipLog
+
+
+def prepare_console() -> None:
+    """A warning is one plain line, and a letter that the output's encoding lacks is written as an escape."""
+    warnings.showwarning = lambda message, *_: say(str(message))
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
 
 
 def say(message: str) -> None:

@@ -68,4 +68,6 @@ Encoder = Annotated[
 Strategy = Annotated[str, one_of(STRATEGIES, "How the pages to ask about are chosen.")]
 Seed = Annotated[int, Option(ge=0, le=2**31 - 1, metavar="N", description="One seed, one result.")]
 Jobs = Annotated[int | None, count(show_default="all cores", description="Processes to use.")]
-Table = Annotated[Path | None, output("A .csv, .jsonl or .parquet file.", show_default="standard output")]
+Table = Annotated[
+    Path | None, output("A .csv, .xlsx, .jsonl, .parquet, .csv.gz or .jsonl.gz file.", show_default="standard output")
+]

@@ -18,7 +18,7 @@ def whole_file(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
         raise OutputError(f"{path}: is not a regular file. Name one.")
     draft = target.with_name(f".webssl-{os.urandom(6).hex()}.part")
     try:
-        with open(draft, "xb") as file:
+        with open(draft, "x+b") as file:
             if target.exists():
                 shutil.copymode(target, draft)
             yield file

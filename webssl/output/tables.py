@@ -1,23 +1,25 @@
-"""Rows to a CSV, JSON Lines or Parquet file, or to standard output. Text from pages stays text in each."""
+"""Rows to a file in the format of its ending, or to standard output. Text from pages stays text in each."""
 
-import codecs
-import csv
 import re
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any, BinaryIO
 
 from webssl.errors import OutputError
+from webssl.output import warc
+from webssl.output.cells import Row, as_json, as_text
 from webssl.output.files import check_writable, whole_file
+from webssl.records import Page
 
-Row = Sequence[Any]
-
+TABLE_ENDINGS = (".csv", ".xlsx", ".jsonl", ".parquet", ".csv.gz", ".jsonl.gz")
+WARC_ENDING = ".warc.gz"
 CLASS_COLUMNS = ("label", "guess")
-ROWS_A_SCREEN = 200
-CHARACTERS_A_CELL = 200
-ROWS_A_GROUP = 1000
+ROWS_A_BATCH = 200
+CHARACTERS_SHOWN = 200
+STEADY_WIDTH = 16  # up to which a column on a terminal keeps its width from one batch to the next
 
 UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 CONTROL_CODES = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
@@ -30,22 +32,86 @@ CALL = re.compile(r"[(|!]")
 def write_table(columns: Sequence[str], rows: Iterable[Row], path: Path | None) -> None:
     """Stream rows to `path` in the format of its ending. Without one: a table on a terminal, CSV in a pipe."""
     check_table_path(path)
-    if path is not None:
-        with whole_file(path) as file:
-            WRITERS[path.suffix.lower()](columns, rows, file)
-    elif sys.stdout.isatty():
-        _show(columns, rows)
-    else:
-        _pipe(columns, rows)
+    writer = TableWriter(columns, path)
+    writer.write(_batches(map(writer.encode, rows)))
 
 
-def check_table_path(path: Path | None) -> None:
-    """Refuse, before any work is done, a path that no table can be written to."""
+def check_table_path(path: Path | None, *, pages: bool = False) -> None:
+    """Refuse, before any work is done, a path that no table can be written to. `pages` allows a web archive too."""
     if path is None:
         return
-    if path.suffix.lower() not in WRITERS:
-        raise OutputError(f"{path}: the ending names no format. End it in .csv, .jsonl or .parquet.")
+    *endings, last = TABLE_ENDINGS + (WARC_ENDING,) * pages
+    if ending_of(path) not in (*endings, last):
+        raise OutputError(f"{path}: the ending names no format. End it in {', '.join(endings)} or {last}.")
     check_writable(path)
+
+
+def ending_of(path: Path) -> str:
+    return "".join(path.suffixes[-2:] if path.suffix.lower() == ".gz" else [path.suffix]).lower()
+
+
+@dataclass
+class TableWriter:
+    """Writes in two steps, so that workers can take the first: `encode` each row, then `write` the batches.
+
+    `types` gives the Arrow types of some columns, for a Parquet file.
+    """
+
+    columns: Sequence[str]
+    path: Path | None
+    types: Mapping[str, Any] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self.ending = ending_of(self.path) if self.path else None if sys.stdout.isatty() else ".csv"
+
+    @property
+    def needs_pages(self) -> bool:
+        return self.ending == WARC_ENDING
+
+    def encode(self, row: Row, page: Page | None = None) -> Any:
+        """The row's bytes in the file, or the row itself where the format needs many at once."""
+        if self.ending in (".csv", ".csv.gz"):
+            return _csv_line(self.columns, row)
+        if self.ending in (".jsonl", ".jsonl.gz"):
+            return as_json(dict(zip(self.columns, row, strict=True))) + b"\n"
+        return warc.page_record(page) if page and self.needs_pages else row
+
+    def write(self, batches: Iterable[list[Any]]) -> None:
+        """On standard output, each batch appears as soon as it has come."""
+        if self.path:
+            with whole_file(self.path) as file:
+                self._write_file(batches, file)
+        elif self.ending:
+            _pipe(self._blocks(batches))
+        else:
+            _show(self.columns, batches)
+
+    def _write_file(self, batches: Iterable[list[Any]], file: BinaryIO) -> None:
+        if self.ending == ".parquet":
+            from webssl.output.parquet import write_parquet
+
+            write_parquet(self.columns, self.types, batches, file)
+        elif self.ending == ".xlsx":
+            from webssl.output.xlsx import write_xlsx
+
+            write_xlsx(self.columns, chain.from_iterable(batches), file)
+        elif self.ending in (".csv.gz", ".jsonl.gz"):
+            from gzip import GzipFile
+
+            with GzipFile("", "wb", warc.GZIP_LEVEL, file, mtime=0) as packed:  # no name, no time: the same bytes
+                packed.writelines(self._blocks(batches))
+        else:
+            file.writelines(self._blocks(batches))
+
+    def _blocks(self, batches: Iterable[list[bytes]]) -> Iterator[bytes]:
+        blocks = map(b"".join, batches)
+        first = next(blocks, b"")  # a run that fails at once prints no header
+        if self.ending in (".csv", ".csv.gz"):
+            yield _csv_line(self.columns, self.columns)
+        elif self.needs_pages:
+            yield warc.first_record()
+        yield first
+        yield from blocks
 
 
 def printable(text: str) -> str:
@@ -63,101 +129,73 @@ def unescaped(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and FORMULA.match(cell) else cell
 
 
-def _as_text(cell: Any) -> str:
-    if isinstance(cell, tuple | list):
-        return " | ".join(cell)
-    return "" if cell is None else str(cell)
+def _csv_line(columns: Sequence[str], row: Row) -> bytes:
+    """By hand, as the csv module writes only to files, and takes several times as long over a page's text."""
+    return (",".join(map(_csv_cell, columns, row)) + "\n").encode(errors="replace")
 
 
-def _csv_cell(column: str, cell: Any) -> Any:
-    if isinstance(cell, (int, float)):
-        return cell
-    text = cell if isinstance(cell, str) else _as_text(cell)
+def _csv_cell(column: str, cell: Any) -> str:
+    if isinstance(cell, str):
+        text = cell
+    elif isinstance(cell, (float, int)):
+        return str(cell)
+    else:
+        text = as_text(cell)
     if not text.isprintable():
         text = CONTROL_CODES.sub("\ufffd", text)
     # A class such as "+ve" is the user's own word, and stays as typed unless it could call something.
-    return text if column in CLASS_COLUMNS and not CALL.search(text) else escaped(text)
+    if not text[:1].isalnum() and (column not in CLASS_COLUMNS or CALL.search(text)):
+        text = escaped(text)
+    return '"' + text.replace('"', '""') + '"' if "," in text or '"' in text or "\n" in text else text
 
 
-def _write_csv(columns: Sequence[str], rows: Iterable[Row], file: BinaryIO) -> None:
-    writer = csv.writer(codecs.getwriter("utf-8")(file, "replace"), lineterminator="\n")
-    writer.writerows(map(_csv_cell, columns, row) for row in chain([columns], _started(rows)))
-
-
-def _write_jsonl(columns: Sequence[str], rows: Iterable[Row], file: BinaryIO) -> None:
-    import orjson
-
-    options = orjson.OPT_APPEND_NEWLINE | orjson.OPT_SERIALIZE_NUMPY
-    for row in rows:
-        file.write(orjson.dumps(dict(zip(columns, row, strict=True)), option=options))
-
-
-def _write_parquet(columns: Sequence[str], rows: Iterable[Row], file: BinaryIO) -> None:
-    import pyarrow as arrow
-    from pyarrow import parquet
-
-    groups = _groups(rows, ROWS_A_GROUP)
-    first = next(groups, [])
-    schema = arrow.schema([(name, _arrow_type([row[i] for row in first])) for i, name in enumerate(columns)])
-    with parquet.ParquetWriter(file, schema) as writer:
-        for group in chain([first], groups):
-            writer.write_table(arrow.table([[row[i] for row in group] for i in range(len(columns))], schema=schema))
-
-
-def _arrow_type(cells: list[Any]) -> Any:
-    """A column's type. Empty cells and empty lists say nothing, and later ones will hold text."""
-    import pyarrow as arrow
-
-    found = arrow.array(cells).type
-    if arrow.types.is_list(found):
-        return arrow.list_(arrow.string())
-    return arrow.string() if arrow.types.is_null(found) else found
-
-
-def _pipe(columns: Sequence[str], rows: Iterable[Row]) -> None:
+def _pipe(blocks: Iterable[bytes]) -> None:
     sys.stdout.flush()
-    try:
-        _write_csv(columns, rows, sys.stdout.buffer)
-        sys.stdout.buffer.flush()
-    except BrokenPipeError:
-        raise
-    except OSError as error:
-        raise OutputError(f"The output cannot be written ({error.strerror}). Choose another place.") from error
+    for block in blocks:
+        try:
+            sys.stdout.buffer.write(block)
+            sys.stdout.buffer.flush()
+        except BrokenPipeError:
+            raise
+        except OSError as error:
+            raise OutputError(f"The output cannot be written ({error.strerror}). Choose another place.") from error
 
 
-def _show(columns: Sequence[str], rows: Iterable[Row]) -> None:
+def _show(columns: Sequence[str], batches: Iterable[list[Row]]) -> None:
     from rich import box
     from rich.console import Console
     from rich.table import Column, Table
     from rich.text import Text
 
     console = Console()
-    for group in _groups(rows, ROWS_A_SCREEN):
-        table = Table(*(Column(name, overflow="fold") for name in columns), box=box.SIMPLE_HEAD, show_edge=False)
+    widths = list(map(len, columns))
+    for number, rows in enumerate(chain.from_iterable(map(_batches, batches))):
+        shown = [list(map(_shown_cell, columns, row)) for row in rows]
+        widths = [max(width, *map(len, cells)) for width, *cells in zip(widths, *shown, strict=True)]
+        steady = min(STEADY_WIDTH, console.width // (2 * len(columns)))
+        headers = [
+            Column(Text(printable(name)), overflow="fold", min_width=min(width, steady))
+            for name, width in zip(columns, widths, strict=True)
+        ]
         if columns[0] == "url":  # a URL on one line can be copied
-            table.columns[0].width = min(max(len(row[0]) for row in group), console.width // 2)
-        for row in group:
-            table.add_row(*(Text(_shown_cell(column, cell)) for column, cell in zip(columns, row, strict=True)))
+            headers[0].width = min(widths[0], console.width // 2)
+        table = Table(*headers, box=box.SIMPLE_HEAD, show_edge=False, show_header=number == 0)
+        for cells in shown:
+            table.add_row(*map(Text, cells))
         console.print(table)
 
 
 def _shown_cell(column: str, cell: Any) -> str:
-    text = f"{cell:.3f}" if isinstance(cell, float) else _as_text(cell)
-    if column != "url" and len(text) > CHARACTERS_A_CELL:
-        text = text[:CHARACTERS_A_CELL] + "..."
+    if isinstance(cell, dict):
+        text = ", ".join(f"{key} {_shown_cell(column, value)}" for key, value in cell.items())
+    else:
+        text = f"{cell:.3f}" if isinstance(cell, float) else as_text(cell)
+    if column != "url" and len(text) > CHARACTERS_SHOWN:
+        text = text[:CHARACTERS_SHOWN] + "..."
     return printable(text)
 
 
-def _started(rows: Iterable[Row]) -> Iterator[Row]:
-    """The rows with the first already made, so that a run that fails at once prints no header."""
+def _batches(rows: Iterable[Any]) -> Iterator[list[Any]]:
     rest = iter(rows)
-    return chain(list(islice(rest, 1)), rest)
-
-
-def _groups(rows: Iterable[Row], size: int) -> Iterator[list[Row]]:
-    rest = iter(rows)
-    while group := list(islice(rest, size)):
-        yield group
-
-
-WRITERS = {".csv": _write_csv, ".jsonl": _write_jsonl, ".parquet": _write_parquet}
+    while batch := list(islice(rest, ROWS_A_BATCH)):
+        yield batch
