@@ -19,7 +19,7 @@ OFFLINE = """
 import sys
 from unittest import mock
 
-mock.patch("pooch.retrieve", side_effect=ConnectionError("no network")).start()
+mock.patch("webssl.datasets.download.Downloader.get", side_effect=ConnectionError("no network")).start()
 
 def stay_at_home(event, arguments):
     if event in ("socket.getaddrinfo", "socket.connect"):

@@ -5,10 +5,13 @@ import hashlib
 import json
 import runpy
 import threading
+import time
 from collections import Counter
+from email.utils import formatdate
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from itertools import permutations
+from typing import ClassVar
 
 import numpy as np
 import pytest
@@ -19,21 +22,58 @@ from webssl import parse_pages
 from webssl.cli.corpora import corpora as app
 from webssl.datasets import corpora
 from webssl.datasets.corpora import corpus_folder, is_on_machine, load_corpus
-from webssl.datasets.uci import read_arff
+from webssl.datasets.download import Downloader
+from webssl.datasets.uci import read_arff, read_uci
 from webssl.errors import SourceError
 
 
+class Handler(SimpleHTTPRequestHandler):
+    """Serves a folder. A path first gets the (status, headers, body) answers that `scripted` has for it."""
+
+    scripted: ClassVar[dict] = {}
+    asked: ClassVar[list] = []
+
+    def do_GET(self):
+        self.asked.append(self.path)
+        if not self.scripted.get(self.path):
+            return super().do_GET()
+        status, headers, body = self.scripted[self.path].pop(0)
+        self.send_response(status)
+        for name, value in ({"Content-Length": len(body)} | headers).items():
+            self.send_header(name, value)
+        self.end_headers()
+        return self.wfile.write(body)
+
+    def log_message(self, *_):
+        pass
+
+
+def get_from_this_machine(downloader, url, get=Downloader.get):
+    assert url.startswith("http://127.0.0.1:"), url
+    return get(downloader, url)
+
+
 @pytest.fixture
-def upstream(tmp_path, monkeypatch):
+def pauses(monkeypatch):
+    """The seconds that a download would have waited."""
+    waited = []
+    monkeypatch.setattr(Downloader, "pause", lambda self, seconds, reason: waited.append(seconds) or True)
+    return waited
+
+
+@pytest.fixture
+def upstream(tmp_path, monkeypatch, pauses):
     """A catalogue whose every address leads to a server on this machine, which serves tmp_path/upstream."""
-    handler = partial(SimpleHTTPRequestHandler, directory=tmp_path / "upstream")
-    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+    Handler.scripted, Handler.asked = {}, []
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(Handler, directory=tmp_path / "upstream")) as server:
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         catalogue = copy.deepcopy(corpora.catalogue())
-        for facts in catalogue.values():
+        for facts in [*catalogue.values(), *catalogue["uci"]["tables"].values()]:
             if "url" in facts:
                 facts["url"] = f"http://127.0.0.1:{server.server_port}/" + facts["url"].rpartition("/")[2]
-        monkeypatch.setattr(corpora, "catalogue", lambda: catalogue)
+        for name, facts in catalogue.items():
+            monkeypatch.setitem(corpora.catalogue(), name, facts)
+        monkeypatch.setattr(Downloader, "get", get_from_this_machine)
         monkeypatch.delenv("WEBSSL_DATA", raising=False)
         monkeypatch.setenv("WEBSSL_CACHE", str(tmp_path / "cache"))
         monkeypatch.setenv("no_proxy", "127.0.0.1")
@@ -81,7 +121,18 @@ def test_a_corpus_with_the_wrong_count_of_pages_is_refused(tmp_path, upstream):
         fetch("webkb4")
 
 
-def test_wcxb_is_built_from_its_dev_split_alone(tmp_path, upstream):
+@pytest.mark.parametrize(
+    ("coding", "served"), [("x-gzip", COURSE), ("gzip", COURSE), ("gzip", gzip.compress(COURSE))], ids=range(3)
+)
+def test_an_archive_is_kept_as_it_is_whatever_its_content_encoding(tmp_path, upstream, coding, served):
+    upstream["webkb-course"] |= {"sha256": hashlib.sha256(COURSE).hexdigest(), "pages": 1}
+    Handler.scripted["/course-cotrain-data.tar.gz"] = [(200, {"Content-Encoding": coding}, served)]
+    fetch("webkb-course")
+    assert (tmp_path / "cache/course-cotrain-data.tar.gz").read_bytes() == COURSE
+
+
+@pytest.fixture
+def wcxb(tmp_path, upstream):
     listed = {"01": ("dev", "forum"), "02": ("test", "forum"), "03": ("dev", "product")}
     metadata = {"files": {key: {"split": split, "page_type": kind} for key, (split, kind) in listed.items()}}
     write(tmp_path / "upstream", {"metadata.json": json.dumps(metadata).encode()})
@@ -91,10 +142,55 @@ def test_wcxb_is_built_from_its_dev_split_alone(tmp_path, upstream):
             tmp_path / "upstream/dev",
             {f"html/{key}.html.gz": gzip.compress(html(key)), f"ground-truth/{key}.json": truth},
         )
+
+
+def test_wcxb_is_built_from_its_dev_split_alone(wcxb):
     fetch("wcxb")
     corpus = load_corpus("wcxb")
     assert corpus.labels == {"http://a.example/01": "forum", "http://a.example/03": "product"}
     assert [page.html for page in corpus.pages] == [html("01"), html("03")]
+
+
+PAGE = "/dev/html/03.html.gz"
+
+
+def test_a_busy_server_is_asked_again_when_it_says(wcxb, pauses):
+    in_a_minute = formatdate(time.time() + 60, usegmt=True)
+    Handler.scripted[PAGE] = [
+        (200, {"Content-Length": 99}, b"cut off"),
+        (503, {}, b""),
+        (429, {"Retry-After": "soon"}, b""),
+        (429, {"Retry-After": 20}, b""),
+        (429, {"Retry-After": in_a_minute}, b""),
+    ]
+    fetch("wcxb")
+    assert pauses == [1, 2, 4, 20, pytest.approx(45, abs=15)]
+    assert load_corpus("wcxb").pages[1].html == html("03")
+
+
+@pytest.mark.parametrize(
+    ("answers", "cause"),
+    [
+        ([(429, {}, b"")] * 8, "429"),
+        ([(429, {"Retry-After": 3600}, b"")], "60 minutes"),
+        ([(404, {}, b"")], "404"),
+        ([(200, {}, html("Log in"))], "not the file"),
+    ],
+)
+def test_a_fetch_that_gave_up_goes_on_where_it_was(wcxb, answers, cause):
+    Handler.scripted[PAGE] = list(answers)
+    with pytest.raises(SourceError, match=f"wcxb: cannot be fetched .*03.html.gz: .*{cause}"):
+        fetch("wcxb")
+    assert not is_on_machine("wcxb")
+    fetch("wcxb")
+    assert (Handler.asked.count("/dev/html/01.html.gz"), Handler.asked.count(PAGE)) == (1, len(answers) + 1)
+    assert len(load_corpus("wcxb").pages) == 2
+
+
+def test_a_stopped_download_does_not_sit_out_its_pause():
+    downloader = Downloader()
+    downloader.stop()
+    assert not downloader.pause(3600, "429")
 
 
 def as_upstream(name, table, columns):
@@ -113,13 +209,27 @@ def test_uci_is_built_from_the_repositorys_layouts(tmp_path, data, upstream):
             tmp_path / "upstream",
             {path: "\n".join(part).encode() for path, part in zip(table["paths"], parts, strict=True)},
         )
+    Handler.scripted["/37/diabetes.arff"] = [(404, {}, b"")]
+    with pytest.raises(SourceError, match=r"has 11 of 12 tables, and lacks diabetes\. .*404"):
+        fetch("uci")
+    write(tmp_path / "upstream", {"37/diabetes.arff": (data / "uci/diabetes.arff").read_bytes()})
+    Handler.asked.clear()
     fetch("uci")
+    assert Handler.asked == ["/37/diabetes.arff"]
     for name, original in originals.items():
         built = read_arff(corpus_folder("uci") / f"{name}.arff")
         numeric = [column for column in range(original.X.shape[1]) if column not in original.value_names]
         assert built.value_names.keys() == original.value_names.keys()
         np.testing.assert_array_equal(built.X[:, numeric], original.X[:, numeric])
         np.testing.assert_array_equal(built.y, original.y)
+
+
+def test_a_table_is_fetched_alone_and_once(tmp_path, upstream):
+    rows = ["democrat" + ",y" * 16] * 400 + ["republican" + ",n" * 15 + ",?"] * 35
+    write(tmp_path / "upstream", {"voting-records/house-votes-84.data": "\n".join(rows).encode()})
+    assert np.bincount(read_uci("vote").y).tolist() == [400, 35]
+    assert np.isnan(read_uci("vote").X).sum() == 35
+    assert Handler.asked == ["/voting-records/house-votes-84.data"]
 
 
 def test_list_says_what_is_on_the_machine(upstream):

@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from webssl.sources.streams.byte_streams import Damage
+from webssl.datasets.download import DownloadError
 
 NUMERIC, NOMINAL, CLASS = "n", "v", "c"  # any other letter drops the column
 MISSING = "?"
@@ -12,9 +12,10 @@ MISSING = "?"
 def arff_text(name: str, text: str, table: dict[str, Any]) -> str:
     """The class goes last, and a nominal attribute declares the values that occur."""
     kinds = table["columns"]
-    rows = [_cells(line) for line in text.splitlines() if line.strip(" \t\x1a")]
+    lines = (line.strip(" \t\r\x1a") for line in text.split("\n"))
+    rows = [_cells(line) for line in lines if line and line[0] not in "%@"]  # OpenML's has ARFF's comments and header
     if len(rows) != table["rows"] or any(len(row) != len(kinds) for row in rows):
-        raise Damage(f"{name} is not a table of {table['rows']:,} rows and {len(kinds)} columns")
+        raise DownloadError(f"what came is not a table of {table['rows']:,} rows and {len(kinds)} columns")
     kept = [column for column, kind in enumerate(kinds) if kind in (NUMERIC, NOMINAL)] + [kinds.index(CLASS)]
     attributes = [_attribute(column, kinds[column], {row[column] for row in rows}) for column in kept]
     data = [",".join(row[column] for column in kept) for row in rows]

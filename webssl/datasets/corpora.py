@@ -58,9 +58,13 @@ def local_folder(name: str) -> Path | None:
         raise SourceError(f"{name}: no such corpus. Choose one of {', '.join(corpus_names())}.")
     if name == "sample":
         return _bundled_folder()
+    return next((folder for folder in places(name) if _holds(folder, name)), None)
+
+
+def places(name: str) -> list[Path]:
+    """The folders where a corpus is looked for, the cache's last."""
     roots = [Path(root) for root in [os.environ.get("WEBSSL_DATA")] if root] + [cache_folder()]
-    folders = (root / catalogue()[name].get("folder", "") for root in roots)
-    return next((folder for folder in folders if _holds(folder, name)), None)
+    return [root / catalogue()[name].get("folder", "") for root in roots]
 
 
 def whereabouts(name: str) -> str:
