@@ -1,5 +1,6 @@
 import signal
 import threading
+import tracemalloc
 
 import pytest
 from bs4 import BeautifulSoup
@@ -90,6 +91,50 @@ def test_plain_text_is_not_parsed():
 
 def test_nested_headings_are_read_once():
     assert parsed("<div><h2>title " * 100).headings.split() == ["title"] * 100
+
+
+def test_rendered_text_stands_in_for_a_script_shell():
+    rendered = "Ferries leave at six"
+    assert parsed("<p>Loading", text=rendered).text == rendered
+    assert parsed("<p>Boats leave at six", text=rendered).text == "Boats leave at six"
+    assert parse_alone(Page(SITE, text=rendered, title="Times"))[1:3] == ("Times", rendered)
+
+
+def test_a_form_feed_ends_each_block():
+    assert parsed("<p>One <a href=x>link</a>, <b>bold</b><p>Two").text == "One link, bold\fTwo"
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        "<div><h2>some title " * 2000,
+        "<a href=x><object>" * 200 + "word " * 4000,
+        "<a href=x><object>" * 200 + "<img alt=word>" * 2000,
+        f"<p><a href={'x' * 20_000} class={'y' * 20_000}>" + "<p>z" * 2000,
+        f"<base href=/{'x' * 40_000}/>" + "".join(f"<a href={n}>z</a>" for n in range(500)),
+        "<svg><title>word " * 2000,
+        "<noframes>word " * 2000,
+        "<template shadowrootmode=open>word " * 2000,
+    ],
+    ids=lambda html: html[:25],
+)
+def test_no_nesting_multiplies_a_page(html):
+    tracemalloc.start()
+    try:
+        parse_page(Page(SITE, html))
+        assert tracemalloc.get_traced_memory()[1] < 100 * len(html)
+    finally:
+        tracemalloc.stop()
+
+
+def test_markup():
+    html = (
+        "<meta property=og:type content=video><meta name=robots><p id=top class='a b' itemtype=Thing><p class='a b'>"
+        """<script type="application/ld+json">{"@type": "Recipe"}</script>"""
+    )
+    expected = "<body> <head> <html> <meta> <p> <script>\nog:type video robots Recipe Thing top a b"
+    assert parse_alone(Page(SITE, html)).markup == expected
+    assert parse_alone(Page(SITE, html), views=["text"]).markup == ""
 
 
 def test_title_and_headings():

@@ -2,66 +2,58 @@
 
 import re
 
-from turbohtml import Document, Element
+from turbohtml import Document, Element, Text
 
 MAIN = "main,[role=main]"
-DIALOG = "dialog,[role$=dialog],[aria-modal=true]"
-BANNER_NAME = re.compile(
-    r"(?:cookie|consent|gdpr|privacy)s?[-_]{0,2}"
-    r"(?:banner|bar\b|consent|dialog|law|manager|message|modal|notice|notification|overlay|popup|warning)"
-    r"|onetrust|cookiebot|didomi|usercentrics|qc-cmp|cc-window"
-)
-BANNER_WORDS = re.compile("cookie|consent|privacy|datenschutz|çerez|eväste|kakor|ciastecz|куки|クッキー|쿠키")
-LONGEST_NAME = 1000
+DIALOG = "dialog,[role$=dialog]"
+BANNER_NAMES = [  # one pattern for each first word, which is then found at the speed of a plain search
+    re.compile(rf"{first}s?[-_]*+(?:banner|bar\b|consent|dialog|law|manager|message|modal|noti[cf]|overlay|popup|warn)")
+    for first in ("cookie", "consent", "gdpr")
+]
+BANNER_WORDS = ("cookie", "consent", "privacy", "datenschutz", "çerez", "eväste", "kakor", "куки", "クッキー", "쿠키")
 LONGEST_NOTICE = 300  # characters; a forum may offer a whole thread in <noscript>
+MOST_SUSPECTS = 100  # each is read whole, and they may lie one within the other
 
 
-def remove_navigation(document: Document, html: str | bytes) -> None:
+def remove_navigation(document: Document, tags: set[str], html: str | bytes) -> None:
     """Remove menus and footers, but not the rest of a page that one took in because it was never closed."""
     for tag in ("nav", "footer"):
-        last_in_parent = [menu for menu in document.iter_elements(tag) if menu.next_sibling is None]
-        if last_in_parent and (left_open := _left_open(document, tag, last_in_parent, html)):
-            for menu in left_open:
-                menu.tag = "div"
-                menu.remove(":scope > :is(a,li), :scope > :is(ul,ol):first-child")
-    document.remove("nav,footer")
+        if tag in tags:
+            menus = list(document.iter_elements(tag))
+            left_open = _left_open(menus, document, html)
+            for menu in menus:
+                if menu in left_open:
+                    menu.remove(":scope > :is(a,li), :scope > :is(ul,ol):first-child")
+                else:
+                    menu.extract()
 
 
-def _left_open(document: Document, tag: str, menus: list[Element], html: str | bytes) -> list[Element]:
+def _left_open(menus: list[Element], document: Document, html: str | bytes) -> list[Element]:
     """The tree does not tell which end tags were missing, so count them, if much of the page is at stake."""
-    much = len(document.text) / 3
-    large = [menu for menu in menus if menu.select_one(MAIN) or len(menu.text) > much]
+    last_in_parent = [menu for menu in menus if menu.next_sibling is None][:MOST_SUSPECTS]
+    much = len(document.text) / 3 if last_in_parent else 0
+    large = [menu for menu in last_in_parent if len(menu.text) > much or menu.select_one(MAIN)]
     if not large:
         return []
     source = html if isinstance(html, str) else html.decode("latin-1")
-    return large[: max(0, len(document.select(tag)) - source.lower().count(f"</{tag}"))]
+    missing = len(menus) - source.lower().count(f"</{large[0].tag}")
+    return large[: max(0, missing)]
 
 
 def remove_consent_dialogs(document: Document, names: str) -> None:
     """Remove what shows two of three signs: it is a dialog, it is named as a consent banner, it speaks of cookies."""
     names = names.lower()
-    named = [
-        f"[id*={word} i],[class*={word} i]"
-        for word in (
-            "cookie",
-            "consent",
-            "gdpr",
-            "privacy",
-            "onetrust",
-            "didomi",
-            "usercentrics",
-            "qc-cmp",
-            "cc-window",
-        )
-        if word in names
-    ]
-    for element in document.select(",".join([DIALOG, *named])):
-        is_dialog = element.matches(DIALOG)
-        is_named = bool(BANNER_NAME.search(f"{element.attr('id')} {element.attr('class')}"[:LONGEST_NAME].lower()))
-        if not (is_dialog or is_named) or _holds_content(element, is_dialog):
-            continue
-        if (is_dialog and is_named) or BANNER_WORDS.search(element.text[:5000].lower()):
-            element.extract()
+    banners = sorted({found for pattern in BANNER_NAMES for found in pattern.findall(names)})[:MOST_SUSPECTS]
+    named = [f"[{attribute}*={banner} i]" for banner in banners for attribute in ("id", "class")]
+    for element in document.select(",".join([DIALOG, *named]))[:MOST_SUSPECTS]:
+        is_dialog, is_named = element.matches(DIALOG), bool(named) and element.matches(",".join(named))
+        if ((is_dialog and is_named) or _speaks_of_cookies(element)) and not _holds_content(element, is_dialog):
+            element.replace_with(Text(" "))
+
+
+def _speaks_of_cookies(element: Element) -> bool:
+    text = element.text.lower()
+    return any(word in text for word in BANNER_WORDS)
 
 
 def _holds_content(element: Element, is_dialog: bool) -> bool:

@@ -1,7 +1,12 @@
-"""One page to the strings of its views and its outgoing links."""
+"""One page to the strings of its views and its outgoing links.
+
+Each walk over the tree costs about a twentieth of building it, so a step is left out where the page lacks its tags.
+A search for one tag is nearly free until the tree is first changed, so the steps that only read come first.
+"""
 
 import re
 from collections.abc import Collection, Iterable
+from operator import attrgetter
 from typing import cast
 
 import turbohtml
@@ -9,24 +14,27 @@ from turbohtml import Document, Element, XPath
 from turbohtml.clean import strip_comments_node
 
 from webssl.parse.boilerplate import remove_calls_for_scripts, remove_consent_dialogs, remove_navigation
+from webssl.parse.markup import declared_names, description_of, element_names
 from webssl.records import Page, ParsedPage
 from webssl.urls import absolute_url, link_keys
 
-# A word runs on through these elements, as in <b>S</b>yllabus. Every other element ends it.
+# A word runs on through these elements, as in <b>S</b>yllabus, and through a link. Every other element ends it.
 INLINE = frozenset(
     "abbr acronym b bdi bdo big blink cite code data del dfn em font i ins kbd mark nobr q rb ruby s samp small "
     "span strike strong sub sup time tt u var wbr".split()
 )
 NOT_TEXT = frozenset(["script", "style", "template", "title", "iframe", "noembed", "noframes", "rt", "rp", "rtc"])
-HEADINGS = ":is(h1,h2,h3):not(:is(h1,h2,h3) *)"  # the text of an inner heading is already in the outer one
-DESCRIPTIONS = ("description", "og:description", "twitter:description")
-LONGEST_ANCHOR = 2000
-SCHEMA_TYPE = re.compile(r'"@type"\s*:\s*\[?\s*"([^"]{1,80})"')
+HEADINGS = frozenset(["h1", "h2", "h3"])
+TOUCHING_LINKS = XPath("/descendant::a[following-sibling::node()[1][self::a]]")
 # XHTML's <script/>, unless a script quotes it, and a tracker's <iframe> that only </noscript> closes.
 WITHOUT_END_TAG = (
     r"""(?i)<(?<!['"]<)(script|style|title|iframe|textarea|noembed|noframes)\b([^<>]*)(?:/>|>(?=\s*</noscript))"""
 )
-NAMING_ATTRIBUTES = (XPath("//@itemtype"), XPath("//@id"), XPath("//@class"))
+LONGEST_ANCHOR = 2000
+LONGEST_BASE = 2000  # it is repeated in every relative link
+# The parser repeats an unclosed <a> or <b> in each later paragraph, with its attributes, and links can lie within
+# links. So names and links are each read up to this many times the page's own length.
+MOST_REPEATS = 10
 
 Links = dict[str, list[str]]  # the key of a link's target, to the text of each link that leads there
 
@@ -46,44 +54,54 @@ def _read(page: Page, wants_markup: bool, links: Links | None) -> ParsedPage:
     """Read a page as a browser would. Each step takes what it needs and leaves a simpler tree for the next."""
     anchors = page.anchors or ()
     if page.text is not None and not page.html:
-        return ParsedPage(page.url, text=page.text, anchors=anchors, path=page.path)
+        return ParsedPage(page.url, page.title or "", page.text, anchors=anchors, path=page.path)
     document = parse_document(page)
     tags = _tags(document)
     if "noframes" in tags:
         tags |= _tags(without_frames(document))
-    if "template" in tags:
-        for shadow in reversed(document.select("template[shadowrootmode],template[shadowroot]")):
-            shadow.replace_with(*shadow.children)
-    strip_comments_node(document)
-    title, description = _title(document, tags), _description(document, tags)
-    names = _names(document, tags)
-    markup = f"<{'> <'.join(sorted(tags))}>\n{names}" if wants_markup else ""
-    _remove(document, tags & NOT_TEXT)
-    remove_consent_dialogs(document, names)
+    title, description = _title(document), description_of(document) if "meta" in tags else ""
+    names = declared_names(document) if wants_markup and ("meta" in tags or "script" in tags) else []
+    own_names = ""
+    if "dialog" in tags or document.select_one("[class],[id],[itemtype],[role]"):
+        own_names = " ".join(dict.fromkeys(element_names(document, MOST_REPEATS * len(page.html))))
+        _remove(document, tags & NOT_TEXT)
+        remove_consent_dialogs(document, own_names)
+    else:
+        _remove(document, tags & NOT_TEXT)
+    markup = f"<{'> <'.join(sorted(tags))}>\n{' '.join([*dict.fromkeys(names), own_names])}" if wants_markup else ""
     if "noscript" in tags:
         remove_calls_for_scripts(document)
-    _run_together(document, ",".join(tags & INLINE))
+    strip_comments_node(document)
+    if inline := tags & INLINE:
+        document.strip_tags(",".join(inline))
     if links is not None:
-        url = absolute_url(page.url)
-        links |= _links(document, document.base_url(url) if "base" in tags else url)
-    if "nav" in tags or "footer" in tags:
-        remove_navigation(document, page.html)
-    for link in document.select("a+a"):
-        if isinstance(link.previous_sibling, Element):  # links that touch are set apart by a style sheet
-            link.tag = "div"
-    _run_together(document, "a")
-    headings = _tidy([text for heading in document.select(HEADINGS) for text in heading.strings])
-    text = " ".join(document.strings)
-    if description and not text.strip():
-        text = description
-    return ParsedPage(page.url, title, text, headings, markup, anchors, page.path, description)
+        links |= _links(document, page)
+    remove_navigation(document, tags, page.html)
+    if "a" in tags:
+        _run_links_into_text(document)
+    _join_texts(document)
+    text = "\f".join(document.strings)
+    headings = _take_headings(document) if tags & HEADINGS else ""
+    return ParsedPage(
+        page.url, title, _fullest(text, page, description), headings, markup, anchors, page.path, description
+    )
 
 
 def parse_document(page: Page) -> Document:
-    """The page's tree, parsed again if an element whose content is not markup, such as <script/>, swallowed some."""
+    """The page's whole tree, with its declarative shadow DOM in place."""
     document = _parse(page.html, page.charset)
     if _may_have_swallowed_markup(document, page.html) and (mended := _with_end_tags(page.html)) != page.html:
-        return _parse(mended, page.charset)
+        document = _parse(mended, page.charset)
+    for template in document.select("template"):
+        if template.attr("shadowrootmode") or template.attr("shadowroot"):
+            template.replace_with(*template.children)
+    return document
+
+
+def without_frames(document: Document) -> Document:
+    """Parse what a page offers in place of its frames. Often that is all it says, and the parser leaves it as text."""
+    for element in document.select("noframes"):
+        element.replace_with(turbohtml.parse_fragment(element.text, positions=False))
     return document
 
 
@@ -97,17 +115,9 @@ def _parse(html: str | bytes, charset: str | None) -> Document:
 
 
 def _may_have_swallowed_markup(document: Document, html: str | bytes) -> bool:
-    """A look at the tree costs a fraction of a search through the source."""
-    if "<?xml" in str(html[:10]) or cast(Element, document.root).attr("xmlns"):
-        return True
-    return document.select_one("iframe:not(:empty),script[src]:not(:empty)") is not None
-
-
-def without_frames(document: Document) -> Document:
-    """Parse what a page offers in place of its frames. Often that is all it says, and the parser leaves it as text."""
-    for element in document.select("noframes"):
-        element.replace_with(turbohtml.parse_fragment(element.text, positions=False))
-    return document
+    """Read as HTML, <script/> makes a script of all that follows. The tree is quicker to search than the source."""
+    is_xhtml = "<?xml" in str(html[:10]) or cast(Element, document.root).attr("xmlns")
+    return bool(is_xhtml or document.select("iframe:not(:empty)") or document.select("script[src]:not(:empty)"))
 
 
 def _with_end_tags(html: str | bytes) -> str | bytes:
@@ -117,37 +127,12 @@ def _with_end_tags(html: str | bytes) -> str | bytes:
 
 
 def _tags(document: Document) -> set[str]:
-    return {element.tag for element in document.iter_elements()}
+    return set(map(attrgetter("tag"), document.iter_elements()))
 
 
-def _title(document: Document, tags: set[str]) -> str:
-    title = document.select_one("title:not(svg *,template *)" if "svg" in tags or "template" in tags else "title")
+def _title(document: Document) -> str:
+    title = document.select_one("title:not(svg *,template *)")
     return "" if title is None else _tidy(title.strings)
-
-
-def _description(document: Document, tags: set[str]) -> str:
-    found: dict[str, str] = {}
-    if "meta" in tags:
-        for meta in document.select("meta[name$=description i],meta[property$=description i]"):
-            if content := _tidy([meta.attr("content") or ""]):
-                found.setdefault(_meta_name(meta).lower(), content)
-    return next((found[name] for name in DESCRIPTIONS if name in found), "")
-
-
-def _names(document: Document, tags: set[str]) -> str:
-    """What the page declares itself to be, and what its author named its elements."""
-    names = [_meta_name(meta) for meta in document.iter_elements("meta")] if "meta" in tags else []
-    if "script" in tags:
-        for script in document.select('script[type="application/ld+json"]'):
-            names += SCHEMA_TYPE.findall(script.text)
-    if document.select_one("[itemtype],[id],[class]") is not None:
-        names += [name for attribute in NAMING_ATTRIBUTES for name in cast(list[str], attribute(document))]
-    return " ".join(dict.fromkeys(names))
-
-
-def _meta_name(meta: Element) -> str:
-    name = meta.attr("name") or meta.attr("property") or ""
-    return f"{name} {meta.attr('content')}" if name == "og:type" else name
 
 
 def _remove(document: Document, tags: set[str]) -> None:
@@ -155,21 +140,48 @@ def _remove(document: Document, tags: set[str]) -> None:
         document.remove(",".join(tags))
 
 
-def _run_together(document: Document, selector: str) -> None:
-    """Drop these tags but not their content, and join the pieces of text that now touch."""
-    if selector:
-        document.strip_tags(selector)
+def _run_links_into_text(document: Document) -> None:
+    """Links that touch stay apart, as a style sheet would set them."""
+    for link in cast(list[Element], TOUCHING_LINKS(document)):
+        link.insert_after(turbohtml.Text(" "))
+    document.strip_tags("a")
+
+
+def _join_texts(document: Document) -> None:
+    """Join the pieces of text that have come to touch."""
     cast(Element, document.root).normalize()
 
 
-def _links(document: Document, base: str) -> Links:
+def _take_headings(document: Document) -> str:
+    """Each leaves the tree, the last first, so that a heading within another is read only once."""
+    headings = reversed(list(document.iter_elements(HEADINGS)))
+    return _tidy(reversed([" ".join(heading.extract().strings) for heading in headings]))
+
+
+def _fullest(text: str, page: Page, description: str) -> str:
+    """A page that scripts fill says little in its HTML. The crawler may have kept what they rendered."""
+    if page.text and len(_tidy([page.text])) > 2 * len(_tidy([text])):
+        return page.text
+    return description if description and (not text or text.isspace()) else text
+
+
+def _links(document: Document, page: Page) -> Links:
     """Most links lead out of the crawl, so their text is tidied only once the join has shown that they do not."""
-    elements = document.select("a[href],area[href]")
-    keys = link_keys(base, [link.attr("href") or "" for link in elements])
+    _join_texts(document)
+    hrefs, texts, budget = [], [], MOST_REPEATS * len(page.html)
+    for link in document.select("a[href],area[href]"):
+        href, text = link.attr("href") or "", " ".join(link.strings)
+        if not text or text.isspace():
+            text += _alt_text(link)
+        if (budget := budget - len(href) - len(text)) < 0:
+            break
+        hrefs.append(href)
+        texts.append(text.strip()[:LONGEST_ANCHOR])
+    base = document.base_url(absolute_url(page.url))[:LONGEST_BASE]
     links: Links = {}
-    for link, key in zip(elements, keys, strict=True):
-        if key and (text := " ".join(link.strings).strip() or _alt_text(link)):
-            links.setdefault(key, []).append(text[:LONGEST_ANCHOR])
+    for key, text in zip(link_keys(base, hrefs), texts, strict=True):
+        if key and text:
+            links.setdefault(key, []).append(text)
     return links
 
 
@@ -178,5 +190,4 @@ def _tidy(texts: Iterable[str]) -> str:
 
 
 def _alt_text(link: Element) -> str:
-    images = link.iter_elements(("img", "area"), include_self=True)
-    return " ".join(image.attr("alt") or "" for image in images).strip()
+    return " ".join(image.attr("alt") or "" for image in link.iter_elements(("img", "area"), include_self=True))

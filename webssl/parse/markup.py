@@ -1,0 +1,43 @@
+"""What a page tells of itself beside its text: its description, and the names that its author gave its parts."""
+
+import re
+from collections.abc import Iterator
+
+from turbohtml import Document, Element
+
+DESCRIPTIONS = ("description", "og:description", "twitter:description")
+SCHEMA_TYPE = re.compile(r'"@type"\s*:\s*\[?\s*"([^"]{1,80})"')
+
+
+def description_of(document: Document) -> str:
+    found: dict[str, str] = {}
+    for meta in document.select("meta[content]"):
+        name = _meta_name(meta).lower()
+        if name in DESCRIPTIONS and (content := " ".join((meta.attr("content") or "").split())):
+            found.setdefault(name, content)
+    return next(filter(None, map(found.get, DESCRIPTIONS)), "") if found else ""
+
+
+def declared_names(document: Document) -> list[str]:
+    """The names of the page's <meta> elements, and its types in Open Graph and JSON-LD."""
+    names = [
+        f"{name} {meta.attr('content')}" if (name := _meta_name(meta)) == "og:type" else name
+        for meta in document.select("meta")
+    ]
+    for script in document.select('script[type="application/ld+json"]'):
+        names += SCHEMA_TYPE.findall(script.text)
+    return names
+
+
+def element_names(document: Document, budget: int) -> Iterator[str]:
+    """The item types, ids and classes of the page's elements, up to a number of characters."""
+    for attribute in ("itemtype", "id", "class"):
+        for element in document.select(f"[{attribute}]"):
+            name = element.attr(attribute) or ""
+            if (budget := budget - len(name)) < 0:
+                return
+            yield name
+
+
+def _meta_name(meta: Element) -> str:
+    return meta.attr("name") or meta.attr("property") or ""
