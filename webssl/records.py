@@ -90,11 +90,14 @@ class SkipLog:
         The first few names, for the reasons that lose a page and not just an image or a request.
     damage
         One line for each file that could not be read to its end.
+    notes
+        How many records were read but deserve a look, by reason. They have examples too.
     """
 
     counts: Counter[str] = field(default_factory=Counter)
     examples: dict[str, list[str]] = field(default_factory=dict)
     damage: list[str] = field(default_factory=list)
+    notes: Counter[str] = field(default_factory=Counter)
 
     def skip(self, reason: str, name: str | None = None) -> None:
         """Count one record. Name it where the user would want to look at it."""
@@ -102,20 +105,28 @@ class SkipLog:
         if name is not None:
             self._remember(reason, [name])
 
+    def note(self, reason: str, name: str) -> None:
+        """Point out a record that is read all the same."""
+        self.notes[reason] += 1
+        self._remember(reason, [name])
+
     def merge(self, other: "SkipLog") -> None:
         """Add what another process left out."""
         self.counts.update(other.counts)
+        self.notes.update(other.notes)
         self.damage += [line for line in other.damage if line not in self.damage]
         for reason, names in other.examples.items():
             self._remember(reason, names)
 
     def lines(self) -> list[str]:
         """One line for each damaged file and each reason."""
-        return self.damage + [self._line(reason) for reason, _ in self.counts.most_common()]
+        skipped = [self._line("Skipped", reason, count) for reason, count in self.counts.most_common()]
+        return self.damage + skipped + [self._line("Kept", reason, count) for reason, count in self.notes.items()]
 
     def losses(self) -> list[str]:
         """The lines that tell of lost pages."""
-        return self.damage + [self._line(reason) for reason in self.examples]
+        named = (reason for reason in self.examples if reason in self.counts)
+        return self.damage + [self._line("Skipped", reason, self.counts[reason]) for reason in named]
 
     def warn(self) -> None:
         """Tell a Python caller of lost pages."""
@@ -125,7 +136,7 @@ class SkipLog:
     def _remember(self, reason: str, names: list[str]) -> None:
         self.examples[reason] = (self.examples.get(reason, []) + names)[:EXAMPLES_A_REASON]
 
-    def _line(self, reason: str) -> str:
-        count, names = self.counts[reason], self.examples.get(reason, [])
+    def _line(self, verb: str, reason: str, count: int) -> str:
+        names = self.examples.get(reason, [])
         listed = ", ".join(names + ["..."] * (count > len(names)))
-        return f"Skipped {count:,}: {reason}" + (f" ({listed})" if names else "")
+        return f"{verb} {count:,}: {reason}" + (f" ({listed})" if names else "")

@@ -11,6 +11,8 @@ from hypothesis import given, strategies
 from tests.crawls import html, read_bytes, record, response, tarred, zipped
 from tests.labels.test_labels import SAVED
 from tests.sources.test_folders import HTTRACK, WGET
+from tests.sources.test_saved_pages import COLLECTIONS, RESPONSES, TEXTS, mhtml
+from tests.sources.test_tables import FIRECRAWL, as_parquet
 from tests.sources.test_web_archives import BODIES, PACKINGS
 from webssl import read_labels
 from webssl.errors import LabelsError
@@ -23,6 +25,12 @@ CRAWLS = PACKINGS | {
     "zip": zipped(HTTRACK, zipfile.ZIP_STORED),
     "jsonl": json.dumps({"url": "a", "html": "Server: x\nDate: y\n\n<p>", "anchors": ["b"]}).encode(),
     "html": response(html("A")),
+    "csv": b'url,text,anchors\na,"one\ntwo",b | c\nd,three,\n',
+    "parquet": as_parquet([{"url": "a", "text": "one", "anchors": ["b"]}]),
+    "firecrawl": json.dumps({"data": [FIRECRAWL]}, indent=1).encode(),
+    "mhtml": mhtml(),
+    "rendered warc": RESPONSES + TEXTS,
+    "rendered wacz": zipped(COLLECTIONS["text in the lists"] | {"archive/a": RESPONSES}, zipfile.ZIP_STORED),
     "nothing": b"",
 }
 EDITS = strategies.lists(

@@ -184,7 +184,7 @@ def test_a_missing_source_is_refused_before_any_is_read(source, remedy):
 def test_what_may_be_a_crawl_is_counted_apart_when_it_is_passed_over(tmp_path):
     files = {"site.zip": zipped({"a.html": html("A")}), "crawl.json": b'{"url": "a", "html": ""}', "app.json": b"{}"}
     pages, log = read(write(tmp_path / "www.a.example", files))
-    assert not pages and log.lines()[0].startswith("Skipped 2: archives and JSON") and log.counts["not HTML"] == 1
+    assert not pages and log.lines()[0].startswith("Skipped 2: archives and tables") and log.counts["not HTML"] == 1
 
 
 def test_scrapys_xml_feed_is_not_one_page(tmp_path):

@@ -5,8 +5,8 @@ import pytest
 
 from tests.crawls import read_bytes, urls
 from webssl import Page
-from webssl.crawl.sources import is_plain_jsonl
 from webssl.sources import limits
+from webssl.sources.parts import is_plain_jsonl
 
 RECORDS = [
     {"url": "http://a.example/", "html": "<meta charset=gbk><p>café"},
@@ -41,7 +41,7 @@ def test_each_way_of_saving_gives_the_same_pages(tmp_path, form):
     pages, log = read_bytes(tmp_path, SAVED[form])
     assert pages == PAGES
     assert not log.lines()
-    assert is_plain_jsonl(tmp_path / "crawl") == (form not in ("gzip", "PowerShell") and "indented" not in form)
+    assert is_plain_jsonl(str(tmp_path / "crawl")) == (form not in ("gzip", "PowerShell") and "indented" not in form)
 
 
 def test_bad_lines_are_named_and_the_rest_are_read(tmp_path):

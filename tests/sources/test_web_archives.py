@@ -11,8 +11,10 @@ import zstandard
 from warcio import ArchiveIterator
 
 from tests.crawls import arc, html, page_record, read, read_bytes, record, response, urls, zipped
-from webssl import read_pages
+from webssl import parse_pages, read_pages
 from webssl.sources import limits
+from webssl.sources.items import Keep
+from webssl.sources.read import read_path
 
 PAGE = html("One", "Many words. " * 50)
 URL = "http://a.example/one"
@@ -123,6 +125,7 @@ def test_redirects_travel_with_the_pages_even_last_or_beside_a_repeat(tmp_path):
         record(URL, b"HTTP/1.1 100 Continue\r\n\r\n" + response(PAGE)),
         record(URL, b"HTTP/2 200\ncontent-type: TEXT/HTML\n\n" + PAGE),
         record(URL, response(PAGE, content_type=None)),
+        record(URL, response(PAGE).replace(b"HTTP/1.1", b"HTTP")),
         record(URL, response(PAGE)[:99], "WARC-Record-ID: <urn:a>", "WARC-Segment-Number: 1")
         + record(
             URL,
@@ -133,7 +136,7 @@ def test_redirects_travel_with_the_pages_even_last_or_beside_a_repeat(tmp_path):
             kind="continuation",
         ),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_forms_that_the_standard_allows(tmp_path, content):
     pages, _ = read_bytes(tmp_path, content)
@@ -204,3 +207,46 @@ def test_real_pages_agree_with_warcio(data):
     with open(path, "rb") as file:
         expected = [(one.rec_headers["WARC-Target-URI"], one.content_stream().read()) for one in ArchiveIterator(file)]
     assert [(page.url, page.html) for page in read(path)[0]] == expected
+
+
+def test_a_wet_record_is_a_page_of_plain_text(tmp_path):
+    def converted(text, content_type):
+        return record(URL + content_type[-1], text, kind="conversion", content_type=content_type)
+
+    text = "if a<b then café"
+    records = [converted(text.encode(), "text/plain"), converted(text.encode("latin-1"), "text/plain; charset=latin-1")]
+    pages, _ = read_bytes(tmp_path, b"".join([*records, converted(b"\x89PNG", "image/png")]))
+    assert [(page.html, page.text) for page in pages] == [("", text)] * 2
+
+
+@pytest.mark.parametrize("pack", [bytes, zstandard.compress])
+def test_zstandard_may_begin_with_its_dictionary(tmp_path, pack):
+    dictionary = zstandard.train_dictionary(1000, [page_record(number) for number in range(200)])
+    stored, compressor = pack(dictionary.as_bytes()), zstandard.ZstdCompressor(dict_data=dictionary)
+    frames = [b"\x5d\x2a\x4d\x18" + len(stored).to_bytes(4, "little") + stored, *map(compressor.compress, RECORDS)]
+    frames.insert(2, b"\x50\x2a\x4d\x18\x01\0\0\0x")
+    pages, log = read_bytes(tmp_path, b"".join(frames))
+    assert urls(pages) == URLS and not log.lines()
+
+
+@pytest.mark.parametrize(
+    "reference", [f"WARC-Refers-To-Target-URI: <{URL}>", "WARC-Refers-To: <urn:a>", "WARC-Payload-Digest: sha1:A"]
+)
+def test_links_to_a_revisit_reach_its_original(tmp_path, reference):
+    records = [
+        record(URL, response(PAGE), "WARC-Record-ID: <urn:a>", "WARC-Payload-Digest: sha1:A"),
+        record("http://a.example/", response(b'<a href="again">To it</a> <a href="gone">Not to it</a>')),
+        record("http://a.example/again", response(b""), reference, kind="revisit"),
+        record("http://a.example/gone", response(b"", status="404 Not Found"), reference, kind="revisit"),
+    ]
+    pages = parse_pages(read_bytes(tmp_path, b"".join(records))[0], jobs=1)
+    assert [page.anchors for page in pages] == [("To it",), ()]
+
+
+def test_a_page_carries_its_record_byte_for_byte_if_asked(tmp_path):
+    records = [record(f"<{URL}>", response(*BODIES["chunked gzip"]), "x-Odd:  a\r\n\tb"), RECORDS[1]]
+    request = record(URL, b"GET / HTTP/1.1\r\n\r\n", kind="request")
+    pages, log = read_bytes(tmp_path, gzip.compress(request.join(records)))
+    assert [page.record for page in pages] == [None, None]
+    kept = list(read_path(str(tmp_path / "crawl"), log, Keep(records=True)))
+    assert [page.record for page in kept] == records and kept[0].html == PAGE

@@ -7,7 +7,8 @@ from typing import NamedTuple
 from webssl.crawl.sources import Source, is_plain_jsonl, stream_source
 from webssl.errors import SourceError
 from webssl.records import Page, SkipLog
-from webssl.sources.formats.jsonl import bounded_lines, read_lines
+from webssl.sources.formats.jsonl import read_lines
+from webssl.sources.streams.lines import bounded_lines
 
 BATCH_BYTES = 2 * 2**20
 BATCH_PAGES = 500

@@ -7,11 +7,10 @@ from pathlib import Path
 from webssl.datasets.corpora import corpus_files, corpus_names, load_corpus
 from webssl.errors import SourceError
 from webssl.records import Page, SkipLog
-from webssl.sources.formats.detect import UTF16_MARKS, Format, format_of, is_indented_json
+from webssl.sources import parts
 from webssl.sources.items import Item, Redirect, with_redirects
 from webssl.sources.mirrors import httrack
 from webssl.sources.read import STANDARD_INPUT, read_path
-from webssl.sources.streams.byte_streams import COMPRESSED, HEAD_BYTES
 from webssl.sources.streams.folder import folder_files
 
 Source = str | os.PathLike[str]
@@ -90,15 +89,7 @@ def source_files(source: Source) -> list[Path] | None:
 
 def is_plain_jsonl(source: Source) -> bool:
     """Whether any range of a source's lines can be read without the others."""
-    name = os.fspath(source)
-    if name == STANDARD_INPUT or not os.path.isfile(name):
-        return False
-    with open(name, "rb") as file:
-        head = file.read(HEAD_BYTES)
-    return (
-        not (head.startswith(COMPRESSED + UTF16_MARKS) or is_indented_json(head))
-        and format_of(head, name) is Format.JSONL
-    )
+    return parts.is_plain_jsonl(os.fspath(source))
 
 
 def _unique_pages(sources: list[Source], log: SkipLog | None) -> Iterator[Page]:

@@ -2,9 +2,14 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
-from webssl.records import Page
+from webssl.records import Page, SkipLog
+
+SAME_CONTENT = "pages that are the same as several others, as bot walls and error pages are"
+SEVERAL = 5
+LONGEST_WALL = 20_000
+CONTENTS_REMEMBERED = 50_000
 
 
 class Redirect(NamedTuple):
@@ -12,23 +17,72 @@ class Redirect(NamedTuple):
     target: str
 
 
+class Keep(NamedTuple):
+    """What pages are to carry besides their content.
+
+    Attributes
+    ----------
+    redirects
+        Only links need them. Without them, no page waits for the next.
+    records
+        Each page's WARC record, if it has one.
+    columns
+        These cells of each page's row, if it comes from a table.
+    """
+
+    redirects: bool = True
+    records: bool = False
+    columns: tuple[str, ...] = ()
+
+
+USUAL = Keep()
+
 Item = Page | Redirect
+Items = TypeVar("Items", Page, Item)
 
 
 def with_redirects(items: Iterable[Item]) -> Iterator[Page]:
-    """The pages, each carrying the redirects beside it. One page is held back, for the redirects that come last."""
+    """The pages, each carrying the redirects beside it.
+
+    One page is held back, for the redirects that come last. A table records none, so its rows need not wait.
+    """
     held: Page | None = None
     redirects: list[tuple[str, str]] = []
+    may_redirect = False
     for item in items:
+        may_redirect = may_redirect or isinstance(item, Redirect) or isinstance(item.html, bytes)
         if isinstance(item, Redirect):
             redirects.append((item.source, item.target))
-            continue
-        if held:
-            yield _carrying(held, redirects)
-            redirects = []
-        held = item
+        elif not may_redirect:
+            yield item
+        else:
+            if held:
+                yield _carrying(held, redirects)
+                redirects = []
+            held = item
     if held:
         yield _carrying(held, redirects)
+
+
+def without_redirects(items: Iterable[Item]) -> Iterator[Page]:
+    return (item for item in items if isinstance(item, Page))
+
+
+def noting_walls(items: Iterable[Items], log: SkipLog) -> Iterator[Items]:
+    """Point out one short content under many URLs: a site that turns a crawler away often does so with status 200."""
+    urls_by_content: dict[int, list[str]] = {}
+    for item in items:
+        if isinstance(item, Page) and 0 < len(content := item.text or item.html) <= LONGEST_WALL:
+            if len(urls_by_content) == CONTENTS_REMEMBERED:
+                urls_by_content.clear()
+            urls = urls_by_content.setdefault(hash(content), [])
+            if len(urls) == SEVERAL:
+                log.note(SAME_CONTENT, item.url)
+            elif item.url not in urls:
+                urls.append(item.url)
+                for url in urls if len(urls) == SEVERAL else ():
+                    log.note(SAME_CONTENT, url)
+        yield item
 
 
 def _carrying(page: Page, redirects: list[tuple[str, str]]) -> Page:

@@ -7,93 +7,33 @@ from contextlib import closing, contextmanager
 from functools import partial
 from typing import IO
 
-from webssl.records import Page, SkipLog
+from webssl.records import SkipLog
 from webssl.sources import limits
-from webssl.sources.formats.arc import read_arc
-from webssl.sources.formats.detect import JSONL_NAME, Format, format_of
-from webssl.sources.formats.html_file import read_html
+from webssl.sources.file import File
+from webssl.sources.formats import jsonl
+from webssl.sources.formats.registry import FORMATS, Format, Role, format_of, is_enough
 from webssl.sources.formats.responses import NOT_HTML
-from webssl.sources.formats.warc import read_warc
-from webssl.sources.items import Item
+from webssl.sources.formats.warc import is_warc
+from webssl.sources.items import USUAL, Item, Keep, without_redirects
 from webssl.sources.mirrors import httrack
 from webssl.sources.mirrors.tree import Tree
-from webssl.sources.streams.byte_streams import BLOCK_BYTES, Damage, as_damage, unpacked
+from webssl.sources.streams.byte_streams import Damage, as_damage, unpacked
 from webssl.sources.streams.folder import HIDDEN, Entry, folder_entries, is_hidden, shown_name
 
-UNKNOWN = "files that are not HTML, WARC, ARC, WACZ, JSON Lines, zip or tar"
-PASSED_OVER = "archives and JSON files that were taken for downloads; if one is a crawl, name it as a source"
+UNKNOWN = f"files that are not {', '.join(dict.fromkeys(kind.name for kind in FORMATS))}, WACZ, zip or tar"
+PASSED_OVER = "archives and tables that were taken for downloads; if one is a crawl, name it as a source"
 ARCHIVE_NAME = re.compile(r"\.(zip|wacz|g?tar|tgz|tar\.\w+)$", re.I)
+ZIP = (b"PK\x03\x04", b"PK\x05\x06")
 WGET_BACKUP = ".orig"
 
 
-def read_folder(folder: str, log: SkipLog, subfolder: str = "") -> Iterator[Item]:
+def read_folder(folder: str, log: SkipLog, subfolder: str = "", keep: Keep = USUAL) -> Iterator[Item]:
     """The pages of a folder, or only those of one subfolder, named just as when all of it is read."""
     tree = Tree(folder, partial(folder_entries, folder))
-    return read_tree(tree, folder_entries(folder, log, subfolder and f"{subfolder}/"), log)
+    return read_tree(tree, folder_entries(folder, log, subfolder and f"{subfolder}/"), log, keep)
 
 
-def read_file(entry: Entry, log: SkipLog, tree: Tree | None = None) -> Iterator[Item]:
-    """The pages of a file that the user named, or of one found in `tree`. Damage ends this file, and no other."""
-    name = tree.path(entry) if tree else shown_name(entry.name)
-    try:
-        with as_damage():
-            file = entry.open()
-        with closing(file):
-            yield from _read_content(*unpacked(file), entry, name, tree, log)
-    except Damage as damage:
-        log.damage.append(f"{name}: {damage}. Only pages before that point were read; copy or crawl it again.")
-
-
-def _read_content(
-    head: bytes, stream: IO[bytes], entry: Entry, name: str, tree: Tree | None, log: SkipLog
-) -> Iterator[Item]:
-    kind = format_of(head, name)
-    if tree and not _is_crawl(kind, head, entry, tree):
-        may_be_crawl = ARCHIVE_NAME.search(entry.name) or (kind is Format.JSONL and b'"html"' in head)
-        log.skip(PASSED_OVER if may_be_crawl else NOT_HTML)
-    elif kind is Format.HTML:
-        if found := read_html(stream, name, log):
-            yield from tree.named(entry, *found, log) if tree else [Page(name, found[0], charset=found[1])]
-    elif kind is Format.WARC:
-        yield from read_warc(stream, log)
-    elif kind is Format.ARC:
-        yield from read_arc(stream, log)
-    elif kind is Format.JSONL:
-        from webssl.sources.formats.jsonl import read_jsonl
-
-        yield from read_jsonl(head, stream, name, log)
-    elif kind is Format.OTHER:
-        stream.read(len(head) + 1)  # a file damaged within its first bytes is reported as damaged
-        log.skip(UNKNOWN if head else "empty files", name)
-    else:
-        yield from _read_archive(kind, stream, entry, name, tree.depth + 1 if tree else 1, log)
-
-
-def _is_crawl(kind: Format, head: bytes, entry: Entry, tree: Tree) -> bool:
-    """Whether a file met among others holds pages. A site's downloads, a spreadsheet and a list of URLs do not."""
-    if kind in (Format.ZIP, Format.TAR):
-        return entry.name.endswith(".wacz") or (bool(ARCHIVE_NAME.search(entry.name)) and not tree.place(entry))
-    if kind is Format.JSONL:
-        if JSONL_NAME.search(entry.name):
-            return b'"json-pages-' not in head[:100]
-        return b'"url"' in head and b'"html"' in head and not tree.place(entry)
-    return kind is not Format.OTHER
-
-
-def _read_archive(kind: Format, stream: IO[bytes], entry: Entry, name: str, depth: int, log: SkipLog) -> Iterator[Item]:
-    from webssl.sources.streams.tar import tar_entries
-    from webssl.sources.streams.zip import zip_entries
-
-    if depth > limits.NESTING:
-        raise Damage(f"it lies inside {limits.NESTING} other archives, which is past the limit")
-    if kind is Format.ZIP and entry.on_disk and not _begins_as_zip(entry.on_disk):
-        entry = entry._replace(on_disk=None)  # it is compressed once more
-    with _on_disk(entry, stream) as path:
-        tree = Tree(name, partial(zip_entries if kind is Format.ZIP else tar_entries, path), depth)
-        yield from read_tree(tree, tree.entries(log), log)
-
-
-def read_tree(tree: Tree, entries: Iterator[Entry], log: SkipLog) -> Iterator[Item]:
+def read_tree(tree: Tree, entries: Iterator[Entry], log: SkipLog, keep: Keep = USUAL) -> Iterator[Item]:
     for entry in entries:
         if any(map(is_hidden, entry.name.split("/"))):
             log.skip(HIDDEN)
@@ -101,33 +41,96 @@ def read_tree(tree: Tree, entries: Iterator[Entry], log: SkipLog) -> Iterator[It
             log.skip("HTTrack's own files")
         elif entry.name.endswith(WGET_BACKUP):
             log.skip("backup copies")
-        else:
-            yield from read_file(entry, log, tree)
+        elif not entry.only_describes:
+            yield from read_file(entry, log, keep, tree)
+
+
+def read_file(entry: Entry, log: SkipLog, keep: Keep, tree: Tree | None = None) -> Iterator[Item]:
+    """The pages of a file that the user named, or of one found in `tree`."""
+    name = tree.path(entry) if tree else shown_name(entry.name)
+    is_pipe = not (tree or entry.on_disk)
+    with reporting_damage(name, log):
+        with as_damage():
+            opened = entry.open()
+        with closing(opened):
+            size = _size(opened, entry)
+            try:
+                head, stream = unpacked(opened, is_enough if is_pipe else None)
+                yield from _read_content(File(name, head, stream, entry.on_disk, not tree, log, keep), entry, tree)
+            except Damage:
+                _check_size(opened, entry, size)
+                raise
+            _check_size(opened, entry, size)
 
 
 @contextmanager
-def _on_disk(entry: Entry, stream: IO[bytes]) -> Iterator[str]:
-    """An archive is not read front to back just once, so one in a pipe or in another archive is copied first."""
-    if entry.on_disk:
-        yield entry.on_disk
-        return
-
-    import tempfile
-
-    with tempfile.TemporaryDirectory(prefix="webssl-") as folder:
-        path = os.path.join(folder, "inner.wacz" if entry.name.endswith(".wacz") else "inner")
-        _copy(stream, path)
-        yield path
+def reporting_damage(name: str, log: SkipLog) -> Iterator[None]:
+    """Damage ends one file, and no other."""
+    try:
+        yield
+    except Damage as damage:
+        log.damage.append(f"{name}: {damage}. Only pages before that point were read; copy or crawl it again.")
 
 
-def _copy(stream: IO[bytes], path: str) -> None:
-    with open(path, "wb") as copy:
-        while block := stream.read(BLOCK_BYTES):
-            copy.write(block)
-            if copy.tell() > limits.INNER_ARCHIVE_BYTES:
-                raise Damage("it is too large to be read from a pipe or another archive, unless unpacked first")
+def _size(opened: IO[bytes], entry: Entry) -> int:
+    return os.fstat(opened.fileno()).st_size if entry.on_disk else 0
 
 
-def _begins_as_zip(path: str) -> bool:
-    with open(path, "rb") as file:
-        return file.read(2) == b"PK"
+def _check_size(opened: IO[bytes], entry: Entry, size: int) -> None:
+    if _size(opened, entry) < size:
+        raise Damage("it shrank while it was read")
+
+
+def _read_content(file: File, entry: Entry, tree: Tree | None) -> Iterator[Item]:
+    if file.head.startswith(ZIP) or _is_tar(file.head):
+        yield from _read_archive(file, entry, tree)
+    elif not (kind := format_of(file.head, file.name)):
+        if tree:
+            file.log.skip(NOT_HTML)
+        else:
+            file.stream.read(len(file.head) + 1)  # a file damaged within its first bytes is reported as damaged
+            file.log.skip(UNKNOWN if file.head else "empty files", file.name)
+    elif not tree:
+        yield from kind.read(file)
+    elif kind.role is Role.PAGE:
+        for page in without_redirects(kind.read(file)):
+            yield from tree.named(entry, page, file.log)
+    elif kind.role is Role.TABLE and (reason := _why_no_crawl(kind, file, is_in_mirror=bool(tree.place(entry)))):
+        file.log.skip(reason)
+    elif is_warc(file.head, file.name) and (rendered := tree.rendered(entry)):
+        yield from rendered.read(file)
+    else:
+        yield from kind.read(file)
+
+
+def _why_no_crawl(kind: Format, file: File, is_in_mirror: bool) -> str | None:
+    """Why a table met among other files is not read, if it is not. A site's downloads and its search index are not."""
+    if kind.read is not jsonl.read_jsonl:
+        return (PASSED_OVER if kind.recognises(file.head, "") else NOT_HTML) if is_in_mirror else None
+    if jsonl.JSONL_NAME.search(file.name):
+        return NOT_HTML if b'"json-pages-' in file.head[:100] else None
+    if jsonl.CRAWLERS_KEY.search(file.head):
+        return PASSED_OVER if is_in_mirror else None
+    return PASSED_OVER if b'"text"' in file.head and b'"url"' in file.head else NOT_HTML
+
+
+def _is_tar(head: bytes) -> bool:
+    return head[257:262] == b"ustar" and b"\0" in head[:257]
+
+
+def _read_archive(file: File, entry: Entry, tree: Tree | None) -> Iterator[Item]:
+    from webssl.sources.streams.tar import tar_entries
+    from webssl.sources.streams.zip import zip_entries
+
+    if tree and not entry.name.endswith(".wacz"):
+        is_archive = ARCHIVE_NAME.search(entry.name)  # a spreadsheet is a zip too
+        if not is_archive or tree.place(entry):
+            file.log.skip(PASSED_OVER if is_archive else NOT_HTML)
+            return
+    depth = tree.depth + 1 if tree else 1
+    if depth > limits.NESTING:
+        raise Damage(f"it lies inside {limits.NESTING} other archives, which is past the limit")
+    is_tar = _is_tar(file.head)
+    with file.on_disk(may_be_compressed=is_tar) as path:
+        inner = Tree(file.name, partial(tar_entries if is_tar else zip_entries, path), depth)
+        yield from read_tree(inner, inner.entries(file.log), file.log, file.keep)

@@ -2,9 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from typing import IO
 
-from webssl.records import SkipLog
+from webssl.sources.file import File
 from webssl.sources.formats.warc import WRONG_LENGTH, next_line, read_capture, record_length
 from webssl.sources.items import Item
 from webssl.sources.streams.byte_streams import CUT_OFF, Damage, discard
@@ -13,7 +12,12 @@ from webssl.sources.streams.byte_streams import CUT_OFF, Damage, discard
 RECORD_LINE = re.compile(r"(.+?) \S{1,64} \d{8,20} (\S+) (?:.* )?(\S+)")
 
 
-def read_arc(stream: IO[bytes], log: SkipLog) -> Iterator[Item]:
+def is_arc(head: bytes, name: str) -> bool:
+    return head.startswith(b"filedesc://")
+
+
+def read_arc(file: File) -> Iterator[Item]:
+    stream, log = file.stream, file.log
     while line := next_line(stream):
         if not line.endswith(b"\n"):
             raise Damage(CUT_OFF)

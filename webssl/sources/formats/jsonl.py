@@ -1,55 +1,79 @@
-"""JSON Lines: one `{"url": ..., "html": ..., "anchors": [...]}` a line, or "text" in place of "html"."""
+"""JSON Lines, with a page on each line, and JSON that holds such objects in an array."""
 
-import io
 import re
 from collections.abc import Iterable, Iterator
-from typing import IO, Any
+from itertools import chain, islice
+from typing import Any
 
 import orjson
 
 from webssl.records import Page, SkipLog
 from webssl.sources import limits
-from webssl.sources.formats.detect import UTF16_MARKS, is_indented_json
-from webssl.sources.formats.responses import text_without_headers
-from webssl.sources.streams.byte_streams import BLOCK_BYTES, as_text
+from webssl.sources.file import File
+from webssl.sources.formats.detect import ascii_view
+from webssl.sources.items import USUAL, Keep, noting_walls
+from webssl.sources.rows import Row, is_crawl, layout_of, pages_in
+from webssl.sources.streams.byte_streams import UTF16_MARKS, as_text
+from webssl.sources.streams.lines import byte_lines
 
 NOT_JSON = "lines that are not one whole JSON object"
-NO_PAGE = 'lines without text under "url", and under "html" or "text"'
-BAD_ANCHORS = 'lines whose "anchors" is not a list of strings'
+JSONL_NAME = re.compile(r"\.(jsonl|ndjson|jl|jsonlines)(\.(gz|bz2|xz|zst))?$", re.I)
+JSON_START = re.compile(rb'[\s\[]*\{\s*"')
+INDENTED_JSON = re.compile(rb'[\s\[]*\{[ \r]*\n\s*"')
+CRAWLERS_KEY = re.compile(rb'"(html|rawHtml|markdown)"\s*:\s*\[?\s*"')
 LAST_COMMA = re.compile(r", *}[], \t]*$")  # left behind when a key is deleted by hand
 RECORD_START = re.compile(r"[^][, \t\x1a\ufeff]")
+WRAPPERS = ("data", "results", "items", "pages")  # under which a service's answer holds its pages
 
 
-def read_jsonl(head: bytes, stream: IO[bytes], name: str, log: SkipLog) -> Iterator[Page]:
-    if head.startswith(UTF16_MARKS):  # what Windows PowerShell makes of redirected output
-        text = io.TextIOWrapper(stream, "utf-16", errors="replace")
-        lines: Iterator[bytes] = (line.encode() for line in bounded_lines(text, "\n"))
-    else:
-        lines = bounded_lines(stream, b"\n")
-    return read_lines(_one_object_a_line(lines) if is_indented_json(head) else lines, name, 1, log)
+def is_jsonl(head: bytes, name: str) -> bool:
+    return bool(JSON_START.match(ascii_view(head)) or JSONL_NAME.search(name))
 
 
-def read_lines(lines: Iterable[bytes], name: str, first_line: int, log: SkipLog) -> Iterator[Page]:
+def has_plain_lines(head: bytes) -> bool:
+    """Whether each line can be read without those before it."""
+    return not (head.startswith(UTF16_MARKS) or INDENTED_JSON.match(ascii_view(head)))
+
+
+def read_jsonl(file: File) -> Iterator[Page]:
+    lines = byte_lines(file.head, file.stream)
+    rows = rows_on(_one_object_a_line(lines) if INDENTED_JSON.match(ascii_view(file.head)) else lines, 1)
+    first = list(islice(rows, 1))
+    if file.is_named or not first or _may_begin_a_crawl(file, first[0][1]):
+        yield from pages_in(chain(first, rows), f"{file.name} line", file.log, file.keep)
+
+
+def read_lines(lines: Iterable[bytes], name: str, first_line: int, log: SkipLog, keep: Keep = USUAL) -> Iterator[Page]:
     """The pages on some lines of the file `name`, the first of which is its line number `first_line`."""
+    return noting_walls(pages_in(rows_on(lines, first_line), f"{name} line", log, keep), log)
+
+
+def rows_on(lines: Iterable[bytes], first_line: int) -> Iterator[tuple[int, Row | str]]:
     for number, line in enumerate(lines, first_line):
         if len(line) > limits.LINE_BYTES:
-            log.skip(limits.TOO_LARGE, f"{name} line {number}")
+            yield number, limits.TOO_LARGE
             continue
         for record in _records(line):
-            page = _page(record)
-            if isinstance(page, Page):
-                yield page
-            else:
-                log.skip(page, f"{name} line {number}")
+            for row in (record,) if isinstance(record, dict) and "url" in record else _unwrapped(record):
+                yield number, row if isinstance(row, dict) else NOT_JSON
 
 
-def bounded_lines(stream: IO[Any], newline: Any) -> Iterator[Any]:
-    """The lines, with any past the limit cut just past it."""
-    while line := stream.readline(limits.LINE_BYTES + 1):
-        rest = line
-        while len(line) > limits.LINE_BYTES and rest and not rest.endswith(newline):
-            rest = stream.readline(BLOCK_BYTES)
-        yield line
+def _may_begin_a_crawl(file: File, row: Row | str) -> bool:
+    """A crawl's first line may be a bad one or a failed fetch, so only the columns of a result speak against it."""
+    if isinstance(row, str):
+        return True
+    layout = layout_of(tuple(row))
+    return not (layout.label or layout.score or layout.holds_pages) or is_crawl(file, row)
+
+
+def _unwrapped(record: Any) -> list[Any]:
+    if isinstance(record, dict) and not layout_of(tuple(record)).holds_pages:
+        if record.get("format") == "json-pages-1.0":  # the first line of Browsertrix's list of pages
+            return []
+        for inner in map(record.get, WRAPPERS):
+            if isinstance(inner, list) or (isinstance(inner, dict) and "success" in record):
+                return inner if isinstance(inner, list) else [inner]
+    return [record]
 
 
 def _one_object_a_line(lines: Iterable[bytes]) -> Iterator[bytes]:
@@ -91,25 +115,3 @@ def _lenient_records(line: str) -> Iterator[Any]:
                 return
     except (ValueError, RecursionError):
         yield None
-
-
-def _page(record: Any) -> Page | str:
-    """A record's page, or the reason why it has none."""
-    if not isinstance(record, dict):
-        return NOT_JSON
-    if "url" not in record or not ("html" in record or "text" in record):
-        record = {key.strip().lower(): value for key, value in record.items()}
-    url, html, anchors = record.get("url"), record.get("html"), record.get("anchors")
-    text = record.get("text") if not html and isinstance(record.get("text"), str) else None
-    html = html if text is None else ""
-    if not (url and isinstance(url, str) and isinstance(html, str)):
-        return NO_PAGE
-    if len(text or html) > limits.PAGE_BYTES:
-        return limits.TOO_LARGE
-    if isinstance(anchors, str):
-        anchors = [anchors]
-    if anchors is not None and not (isinstance(anchors, list) and all(isinstance(text, str) for text in anchors)):
-        return BAD_ANCHORS
-    if html[:1].isalpha():
-        html = text_without_headers(html)
-    return Page(url, html, None if anchors is None else tuple(anchors), text=text)

@@ -16,7 +16,7 @@ NOT_HTML = "not HTML"
 HTML_TYPES = ("text/html", "application/xhtml+xml")
 UNKNOWN_TYPES = ("", "application/octet-stream", "unknown/unknown", "application/unknown", "*/*", "no-type")
 
-STATUS_LINE = re.compile(rb"\s{0,8}HTTP/[\d.]+ +(\d{3})\b")
+STATUS_LINE = re.compile(rb"\s{0,8}HTTP(?:/[\d.]*)? +(\d{3})\b")
 BLANK_LINE = re.compile(rb"\n\r*\n")
 FOLD = re.compile(r"\r?\n[ \t]+")
 CHARSET = re.compile(r"charset\s*=\s*[\"']?([^\s;,\"']+)", re.I)

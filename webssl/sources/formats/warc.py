@@ -1,11 +1,18 @@
-"""WARC files (ISO 28500), and the capture that a WARC or an ARC record holds."""
+"""WARC files (ISO 28500), WET files among them, and the capture that a WARC or an ARC record holds.
+
+Records are framed here and not by warcio, which raises nothing on a cut-off file, refuses a file that was gzipped
+whole and reads header lines of any length.
+"""
 
 import io
+import re
 from collections.abc import Iterator
-from typing import IO
+from dataclasses import replace
+from typing import IO, NamedTuple
 
-from webssl.records import SkipLog
+from webssl.records import Page, SkipLog
 from webssl.sources import limits
+from webssl.sources.file import File
 from webssl.sources.formats.responses import (
     HTML_TYPES,
     NOT_HTML,
@@ -16,27 +23,82 @@ from webssl.sources.formats.responses import (
     redirect_in,
     why_no_page,
 )
-from webssl.sources.items import Item
+from webssl.sources.items import Item, Redirect
 from webssl.sources.streams.byte_streams import CUT_OFF, Damage, as_damage, discard, read_exactly
 
 # Crawlers file their own logs and screenshots as resources under these schemes.
 CRAWLER_SCHEMES = ("metadata:", "urn:", "dns:")
 SEGMENTS_BYTES = limits.HEADER_BYTES + limits.PAGE_BYTES
 WRONG_LENGTH = "a record is not as long as its header says"
+START = re.compile(rb"\s*WARC/\d")
+RENDERED_TEXT = re.compile(r"urn:text(?:Final)?:(.+)")
+END_OF_RECORD = b"\r\n\r\n"
+DIGESTS_REMEMBERED = 200_000
 
 
-def read_warc(stream: IO[bytes], log: SkipLog) -> Iterator[Item]:
-    segments = _Segments()
-    while line := next_line(stream):
-        if not line.startswith(b"WARC/"):
-            raise Damage(CUT_OFF if b"WARC/".startswith(line) else WRONG_LENGTH)
-        fields = _read_header(stream)
-        length = record_length(fields.get("content-length", "missing"))
+class Header(NamedTuple):
+    """A record's header as it was written, its fields, and the length of the block that follows."""
+
+    raw: bytes
+    fields: dict[str, str]
+    length: int
+
+
+def is_warc(head: bytes, name: str) -> bool:
+    return bool(START.match(head))
+
+
+def read_warc(file: File) -> Iterator[Item]:
+    stream, log, segments = file.stream, file.log, _Segments()
+    originals: dict[str, str] = {}
+    for raw, fields, length in _headers(stream):
+        if file.keep.redirects:
+            _link_revisit(fields, originals)
         if "warc-segment-number" in fields:
             yield from segments.add(fields, _read_start(stream, length, SEGMENTS_BYTES), log)
+        elif file.keep.records and length <= SEGMENTS_BYTES:
+            block = read_exactly(stream, length)
+            for item in _read_record(io.BytesIO(block), fields, length, log):
+                yield replace(item, record=b"".join([raw, block, END_OF_RECORD])) if isinstance(item, Page) else item
         else:
             yield from _read_record(stream, fields, length, log)
     segments.abandon(log)
+
+
+def rendered_texts(stream: IO[bytes]) -> Iterator[tuple[str, str]]:
+    """The URL and the text of each page that Browsertrix rendered."""
+    for _, fields, length in _headers(stream):
+        found = RENDERED_TEXT.fullmatch(_target(fields))
+        block = _read_start(stream, length, limits.PAGE_BYTES if found else 0)
+        if found:
+            yield found[1], block.decode(errors="replace")
+
+
+def _headers(stream: IO[bytes]) -> Iterator[Header]:
+    """The caller consumes each record's block before it asks for the next header."""
+    while line := next_line(stream):
+        if not line.startswith(b"WARC/"):
+            raise Damage(CUT_OFF if b"WARC/".startswith(line) else WRONG_LENGTH)
+        raw = bytearray(line)
+        while line not in (b"\r\n", b"\n"):
+            raw += (line := stream.readline(limits.HEADER_BYTES))
+            if len(raw) >= limits.HEADER_BYTES:
+                raise Damage("a record's header does not end")
+            if not line:
+                raise Damage(CUT_OFF)
+        fields = header_fields(bytes(raw))
+        yield Header(bytes(raw), fields, record_length(fields.get("content-length", "missing")))
+
+
+def _link_revisit(fields: dict[str, str], originals: dict[str, str]) -> None:
+    """Before WARC 1.1, a revisit names its original only by a digest or a record's id. Give it the URL too."""
+    kind = fields.get("warc-type")
+    if kind == "revisit":
+        known = originals.get(fields.get("warc-refers-to", "")) or originals.get(fields.get("warc-payload-digest", ""))
+        fields.setdefault("warc-refers-to-target-uri", known or "")
+    elif kind in ("response", "resource") and len(originals) < DIGESTS_REMEMBERED:
+        for key in filter(None, (fields.get("warc-record-id"), fields.get("warc-payload-digest"))):
+            originals.setdefault(key, fields.get("warc-target-uri", ""))
 
 
 class _Segments:
@@ -104,28 +166,40 @@ def _count(reason: str | None, url: str, head: Head, log: SkipLog) -> None:
         log.skip(reason or NOT_HTML)
 
 
-def _read_header(stream: IO[bytes]) -> dict[str, str]:
-    block = bytearray()
-    while (line := stream.readline(limits.HEADER_BYTES)) not in (b"\r\n", b"\n"):
-        block += line
-        if len(block) >= limits.HEADER_BYTES:
-            raise Damage("a record's header does not end")
-        if not line:
-            raise Damage(CUT_OFF)
-    return header_fields(bytes(block))
-
-
 def _read_record(stream: IO[bytes], fields: dict[str, str], length: int, log: SkipLog) -> Iterator[Item]:
     kind = fields.get("warc-type", "untyped").lower()
-    url = _target(fields)
-    if kind in ("response", "resource") and url and not url.startswith(CRAWLER_SCHEMES):
-        yield from read_capture(stream, url, length, fields.get("content-type", ""), log)
+    url, content_type = _target(fields), fields.get("content-type", "")
+    is_page = url and not url.startswith(CRAWLER_SCHEMES)
+    if is_page and kind == "conversion" and content_type.lower().startswith("text/plain"):
+        yield from _read_text(stream, url, length, content_type, log)
+    elif is_page and kind in ("response", "resource", "conversion"):
+        yield from read_capture(stream, url, length, content_type, log)
+    else:
+        start = _read_start(stream, length, limits.HEADER_BYTES)
+        log.skip(f"{kind[:20]} records")
+        if kind == "revisit":
+            yield from _revisited(url, _target(fields, "warc-refers-to-target-uri"), http_head(start))
+
+
+def _read_text(stream: IO[bytes], url: str, length: int, content_type: str, log: SkipLog) -> Iterator[Page]:
+    block = _read_start(stream, length, limits.PAGE_BYTES)
+    if length > limits.PAGE_BYTES:
+        log.skip(limits.TOO_LARGE, url)
         return
-    start = _read_start(stream, length, limits.HEADER_BYTES)
-    log.skip(f"{kind[:20]} records")
-    # Redirects all have the same empty body, so crawlers that avoid duplicates store most as revisits.
-    if kind == "revisit" and (head := http_head(start)):
+    try:
+        text = block.decode(Head(200, {"content-type": content_type}, 0).charset or "utf-8", "replace")
+    except (LookupError, ValueError):  # a charset that does not exist counts as none
+        text = block.decode(errors="replace")
+    yield Page(url, text=text)
+
+
+def _revisited(url: str, original: str, head: Head | None) -> Iterator[Redirect]:
+    """A revisit is one more way to the page that has its content."""
+    if head and head.status != 304 and head.status // 100 != 2:
+        # Redirects all have the same empty body, so crawlers that avoid duplicates store most as revisits.
         yield from redirect_in(url, head)
+    elif original and original != url:
+        yield Redirect(url, original)
 
 
 def _read_start(stream: IO[bytes], length: int, kept: int) -> bytes:
@@ -135,8 +209,8 @@ def _read_start(stream: IO[bytes], length: int, kept: int) -> bytes:
     return start
 
 
-def _target(fields: dict[str, str]) -> str:
-    url = fields.get("warc-target-uri", "")
+def _target(fields: dict[str, str], name: str = "warc-target-uri") -> str:
+    url = fields.get(name, "")
     if url.startswith("=?"):  # the standard allows the encoded words of email
         from email.header import decode_header, make_header
 

@@ -16,9 +16,12 @@ BUFFER_BYTES = 1 << 16
 BLOCK_BYTES = 1 << 18
 GZIP, ZSTD, XZ = b"\x1f\x8b\x08", b"\x28\xb5\x2f\xfd", b"\xfd7zXZ\x00"
 BZIP2 = tuple(b"BZh%d1AY&SY" % level for level in range(1, 10))
-COMPRESSED = (GZIP, ZSTD, XZ, *BZIP2)
+SKIPPABLE = tuple(b"%c\x2a\x4d\x18" % kind for kind in range(0x50, 0x60))  # frames of Zstandard that hold no content
+DICTIONARY = SKIPPABLE[0xD]
+COMPRESSED = (GZIP, ZSTD, XZ, *BZIP2, *SKIPPABLE)
 GZIP_FRAMING = 16 + zlib.MAX_WBITS
 PADDING = b"\0\r\n"
+UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 BYTE_ORDER_MARKS = {codecs.BOM_UTF8: "utf-8-sig", codecs.BOM_UTF16_LE: "utf-16", codecs.BOM_UTF16_BE: "utf-16"}
 CUT_OFF = "it is cut off"
 
@@ -61,11 +64,14 @@ class Stream(io.RawIOBase):
         return size
 
 
-def unpacked(file: Any) -> tuple[bytes, "io.BufferedReader[Stream]"]:
-    """The first bytes of a file's content, and the whole content as a stream, both free of any compression."""
+def unpacked(file: Any, is_enough: Callable[[bytes], bool] | None = None) -> tuple[bytes, "io.BufferedReader[Stream]"]:
+    """The first bytes of a file's content, and the whole content as a stream, both free of any compression.
+
+    They are `HEAD_BYTES` long, unless `is_enough` is content with fewer: a pipe may have no more to give for a while.
+    """
     blocks = _blocks(file)
     for _ in range(limits.NESTING + 1):
-        head, blocks = _with_head(blocks)
+        head, blocks = _with_head(blocks, is_enough)
         stream = io.BufferedReader(Stream(blocks), BUFFER_BYTES)
         if not head.startswith(COMPRESSED):
             return head, stream
@@ -95,13 +101,15 @@ def _blocks(file: Any) -> Iterator[bytes]:
     return iter(partial(file.read1, BLOCK_BYTES), b"")
 
 
-def _with_head(blocks: Iterator[bytes]) -> tuple[bytes, Iterator[bytes]]:
+def _with_head(blocks: Iterator[bytes], is_enough: Callable[[bytes], bool] | None) -> tuple[bytes, Iterator[bytes]]:
     """The first bytes, and all the blocks again. Damage is put off until the bytes before it have been read."""
     start = b""
     try:
         with as_damage():
             while len(start) < HEAD_BYTES and (block := next(blocks, None)) is not None:
                 start += block
+                if is_enough and (start.startswith(COMPRESSED) or is_enough(start[:HEAD_BYTES])):
+                    break
     except Damage as damage:
         if not start:
             raise
@@ -117,18 +125,32 @@ def _raising(damage: Damage) -> Iterator[bytes]:
 def _decompressing(head: bytes, stream: "io.BufferedReader[Stream]") -> Iterator[bytes]:
     if head.startswith(GZIP):
         return decompressed(stream, partial(zlib.decompressobj, GZIP_FRAMING))
-    if head.startswith(ZSTD):
-        import zstandard
-
-        return decompressed(stream, zstandard.ZstdDecompressor().decompressobj, step=1024)
+    if head.startswith((ZSTD, *SKIPPABLE)):
+        return _zstandard(head, stream)
     if head.startswith(XZ):
         import lzma
 
-        return _blocks(lzma.LZMAFile(stream))
+        return _blocks(lzma.LZMAFile(stream.detach()))  # type: ignore[arg-type]  # a buffer would wait to be full
 
     import bz2
 
-    return _blocks(bz2.BZ2File(stream))
+    return _blocks(bz2.BZ2File(stream.detach()))
+
+
+def _zstandard(head: bytes, stream: "io.BufferedReader[Stream]") -> Iterator[bytes]:
+    """A WARC file may begin with the dictionary that its records were compressed with, itself compressed or not."""
+    import zstandard
+
+    dictionary = None
+    if head.startswith(DICTIONARY):
+        size = int.from_bytes(read_exactly(stream, 8)[4:], "little")
+        if size > limits.PAGE_BYTES:
+            raise Damage("its dictionary is corrupt")
+        data = read_exactly(stream, size)
+        if data.startswith(ZSTD):
+            data = zstandard.ZstdDecompressor().stream_reader(data).read(limits.PAGE_BYTES)
+        dictionary = zstandard.ZstdCompressionDict(data)
+    yield from decompressed(stream, zstandard.ZstdDecompressor(dictionary).decompressobj, step=1024)
 
 
 def read_up_to(stream: IO[bytes], size: int) -> bytes:

@@ -1,6 +1,7 @@
 """The files of a folder. Archives of a folder give the same kind of entry."""
 
 import os
+import re
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
@@ -10,14 +11,19 @@ from webssl.records import SkipLog
 
 HIDDEN = "hidden files and folders"
 NOT_A_FILE = "broken links and special files"
+PAGE_LISTS = re.compile(r"datapackage\.json|pages/[^/]+\.jsonl")  # what describes the WARC files of a WACZ
 
 
 class Entry(NamedTuple):
-    """A file in a folder or an archive: its path from the top with `/` between parts, and a way to read it."""
+    """A file in a folder or an archive: its path from the top with `/` between parts, and a way to read it.
+
+    One that `only_describes` others, as the list of pages in a WACZ does, is no source of pages itself.
+    """
 
     name: str
     open: Callable[[], IO[bytes]]
     on_disk: str | None = None
+    only_describes: bool = False
 
 
 def folder_entries(folder: str, log: SkipLog, prefix: str = "") -> Iterator[Entry]:
@@ -31,7 +37,7 @@ def folder_entries(folder: str, log: SkipLog, prefix: str = "") -> Iterator[Entr
             if is_hidden(child.name):
                 log.skip(HIDDEN)
             elif os.path.isfile(child):
-                yield Entry(prefix + child.name, partial(_open, child.path), child.path)
+                yield Entry(prefix + child.name, partial(open_bytes, child.path), child.path)
             elif os.path.isdir(child) and (real := os.path.realpath(child)) not in above:
                 subfolders.append((child.path, f"{prefix}{child.name}/", above | {real}))
             else:
@@ -52,7 +58,7 @@ def folder_files(folder: str) -> list[Path]:
     return [Path(folder, entry.name) for entry in folder_entries(folder, SkipLog())]
 
 
-def _open(path: str) -> IO[bytes]:
+def open_bytes(path: str | os.PathLike[str]) -> IO[bytes]:
     return open(path, "rb")
 
 

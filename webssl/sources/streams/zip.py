@@ -1,4 +1,4 @@
-"""The files of a zip archive, or the WARC files of a WACZ. Nothing is unpacked."""
+"""The files of a zip archive, or those of a WACZ that tell of its pages. Nothing is unpacked."""
 
 import zipfile
 from collections.abc import Iterator
@@ -9,7 +9,7 @@ from webssl.records import SkipLog
 from webssl.sources import limits
 from webssl.sources.streams.byte_streams import Damage, as_damage
 from webssl.sources.streams.cut_zip import cut_zip_entries
-from webssl.sources.streams.folder import Entry
+from webssl.sources.streams.folder import PAGE_LISTS, Entry
 
 ENCRYPTED, UTF8_NAME = 0x1, 0x800
 UNBOUNDED_METHODS = (zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA)  # zipfile decompresses these with no limit on a read
@@ -28,7 +28,12 @@ def zip_entries(path: str, log: SkipLog) -> Iterator[Entry]:
 
 def _entries(path: str, archive: zipfile.ZipFile) -> Iterator[Entry]:
     members = [member for member in archive.infolist() if not member.filename.endswith("/")]
-    for member in _warcs(members) if _is_wacz(path, archive) else members:
+    if _is_wacz(path, archive):
+        for member in members:
+            if PAGE_LISTS.fullmatch(member.filename):
+                yield Entry(member.filename, partial(_open, archive, member), only_describes=True)
+        members = _warcs(members)
+    for member in members:
         yield Entry(_name(member).replace("\\", "/"), partial(_open, archive, member))
 
 
