@@ -148,7 +148,7 @@ def test_the_default_model_loads_no_heavy_library(webssl, sample_files):
         ("train crawl.jsonl --labels labels.csv -o labels.csv", "is also an input"),
         ("train crawl.jsonl --labels labels.csv -o absent/model.webssl", "does not exist"),
         ("predict absent.webssl crawl.jsonl", "absent.webssl: no such model"),
-        ("predict model.webssl crawl.jsonl -o labels.csv", "model.webssl: damaged"),
+        ("predict model.webssl crawl.jsonl -o out.csv", "model.webssl: damaged"),
         ("pages crawl.jsonl -o crawl.jsonl", "is also an input"),
         ("suggest crawl.jsonl -o labels.csv", "holds labels"),
     ],

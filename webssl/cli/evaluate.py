@@ -28,13 +28,12 @@ def evaluate(
     It gives scores by class and by confidence, and the worst errors.
     Pages whose labels trained the model are left out. A named corpus needs no --labels.
     """
-    from webssl.cli.inputs import protect_inputs, reading
+    from webssl.cli.inputs import reading
     from webssl.evaluation import scoring as evaluation
     from webssl.labels.read import label_folders, read_label_rows
     from webssl.model.classifier import PageClassifier
 
     _check_report_path(output)
-    protect_inputs(output, model, *sources, *labels)
     classifier = PageClassifier.load(model)
     sources = (*sources, *label_folders(labels, sources))
     if not sources:

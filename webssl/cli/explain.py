@@ -41,11 +41,10 @@ def explain(
     It does the second when given a SOURCE.
     A view's weight is what it adds to the log-odds of the label against the next most probable class.
     """
-    from webssl.cli.inputs import protect_inputs, reading
+    from webssl.cli.inputs import reading
     from webssl.model.classifier import PageClassifier
 
     check_table_path(output)
-    protect_inputs(output, model, *sources)
     if urls and not sources:
         raise WebsslError(f"--page needs its crawl. Name it too: webssl explain {model} CRAWL --page {urls[0]}")
     classifier = PageClassifier.load(model)

@@ -1,15 +1,12 @@
 """What the commands do with the files that they are given, with progress shown and nothing skipped in silence."""
 
-import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from pathlib import Path
 
 from webssl.cli.console import progress, reporting_skips
 from webssl.crawl.crawl import Crawl
 from webssl.crawl.opening import open_sources, require_pages
 from webssl.crawl.workers import all_cores
-from webssl.errors import OutputError
 
 
 @contextmanager
@@ -42,9 +39,3 @@ def reading(
         if log.damage or not may_be_empty:
             require_pages(crawl, sources)
         yield crawl
-
-
-def protect_inputs(output: Path | None, *inputs: str | Path) -> None:
-    """Refuse to write a result over what it is made from."""
-    if output and output.exists() and any(os.path.exists(each) and output.samefile(each) for each in inputs):
-        raise OutputError(f"{output}: is also an input, and would be overwritten. Give -o another name.")

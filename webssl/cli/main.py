@@ -10,7 +10,7 @@ from typing import Annotated, NoReturn
 import typer
 
 from webssl import __version__
-from webssl.cli.console import say
+from webssl.cli.console import prepare_console, say
 from webssl.cli.corpora import corpora
 from webssl.cli.evaluate import evaluate
 from webssl.cli.explain import explain
@@ -54,7 +54,8 @@ def webssl(
 
 def main() -> None:
     _tune_process()
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # so that temporary files are removed
+    prepare_console()
+    _exit_on_signals()
     try:
         status = app(prog_name="webssl", standalone_mode=False)
     except typer.Abort:
@@ -81,6 +82,13 @@ def _end_with_usage(error: typer.TyperException) -> NoReturn:
         sys.exit()
     stop = "" if message.endswith((".", "?", "?)")) else "."
     _fail(f"{message}{stop} See `{context.command_path if context else 'webssl'} --help`.", error.exit_code)
+
+
+def _exit_on_signals() -> None:
+    """An exit removes temporary files, which being killed does not. Under nohup, a hang-up stays ignored."""
+    for number in (signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM)):
+        if signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, lambda number, _: sys.exit(128 + number))
 
 
 def _tune_process() -> None:

@@ -9,10 +9,9 @@ from webssl.records import ParsedPage
 
 def pages(sources: options.Sources, jobs: options.Jobs = None, output: options.Table = None) -> None:
     """Show each page's URL, title, text and anchors, as read."""
-    from webssl.cli.inputs import protect_inputs, reading
+    from webssl.cli.inputs import reading
 
     check_table_path(output)
-    protect_inputs(output, *sources)
     with reading(sources, jobs, keep_navigation=True, may_be_empty=True) as crawl:
         write_table(("url", "title", "text", "anchors"), chain.from_iterable(crawl.map(_rows)), output)
 

@@ -31,11 +31,10 @@ def predict(
     output: options.Table = None,
 ) -> None:
     """Classify pages: each one's URL, label and confidence."""
-    from webssl.cli.inputs import protect_inputs, reading
+    from webssl.cli.inputs import reading
     from webssl.model.archive import check_archive
 
     check_table_path(output)
-    protect_inputs(output, model, *sources)
     check_archive(model)
     load = cache(partial(_load, model))  # most of this is the import of NumPy, which fits beside the link join
     with reading(sources, jobs, while_joining=load) if scheduler is None else _reading_on(scheduler, sources) as crawl:

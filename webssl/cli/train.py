@@ -35,12 +35,10 @@ def train(
     On a named corpus and without --labels, it follows the paper: it keeps a few labels, holds out a quarter of the
     pages, and prints the error on those. With no SOURCE it does so on a corpus that is on this machine.
     """
-    from webssl.cli.inputs import protect_inputs
     from webssl.model.classifier import PageClassifier
     from webssl.output.files import check_writable
 
     check_writable(output)
-    protect_inputs(output, *sources, *labels)
     shares = _parse_shares(class_shares or "")
     classifier = PageClassifier(algo, learner=learner, features=features, class_shares=shares, seed=seed, jobs=jobs)
     if labels:

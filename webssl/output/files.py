@@ -2,12 +2,14 @@
 
 import os
 import shutil
+import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
 from webssl.errors import OutputError
+from webssl.output.scratch import lock
 
 
 @contextmanager
@@ -16,9 +18,11 @@ def whole_file(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
     target = Path(path).resolve()
     if target.exists() and not target.is_file():  # replacing a device such as /dev/null would destroy it
         raise OutputError(f"{path}: is not a regular file. Name one.")
-    draft = target.with_name(f".webssl-{os.urandom(6).hex()}.part")
+    draft = target.with_name(_draft_name(target, os.urandom(6).hex()))
     try:
         with open(draft, "x+b") as file:
+            with suppress(OSError):  # a file system may have no locks
+                lock(file, wait=False)
             if target.exists():
                 shutil.copymode(target, draft)
             yield file
@@ -30,6 +34,21 @@ def whole_file(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
     finally:
         if draft.exists():
             draft.unlink()
+
+
+def remove_abandoned_drafts(path: Path) -> None:
+    """Remove what runs that were killed outright had written towards this file."""
+    target = path.resolve()
+    with suppress(OSError):
+        for draft in target.parent.glob(_draft_name(target, "*")):
+            with suppress(OSError):
+                with open(draft, "r+b") as file:
+                    lock(file, wait=False)
+                draft.unlink()
+
+
+def _draft_name(target: Path, run: str) -> str:
+    return f".webssl-{zlib.crc32(os.fsencode(target.name)):08x}-{run}.part"
 
 
 def check_writable(path: Path) -> None:

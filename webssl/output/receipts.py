@@ -32,7 +32,8 @@ def is_own_output(path: str | os.PathLike[str]) -> bool:
 
 def is_unchanged(path: Path) -> bool | None:
     """Whether a file is as webssl wrote it. None if there is no receipt for it."""
-    return is_own_output(path) or _matches(_in_cache(path), path)
+    verdicts = {_matches(receipt, path) for receipt in (_beside(path.resolve()), _in_cache(path))} - {None}
+    return any(verdicts) if verdicts else None
 
 
 def _matches(receipt: Path, path: Path) -> bool | None:

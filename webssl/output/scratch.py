@@ -22,7 +22,7 @@ def scratch_folder(parent: Path | None = None) -> Iterator[Path]:
     remove_abandoned(parent)
     with tempfile.TemporaryDirectory(prefix=PREFIX, dir=parent) as name, open(Path(name, MARKER), "wb", 0) as marker:
         with suppress(OSError):  # a file system may have no locks
-            _lock(marker, wait=True)
+            lock(marker, wait=True)
             marker.write(b"locked")
         (folder := Path(name, "files")).mkdir()
         yield folder
@@ -43,11 +43,11 @@ def _is_abandoned(marker: Path) -> bool:
         os.unlink(marker)  # refused while it is open
     else:
         with open(marker, "r+b") as file:
-            _lock(file, wait=False)
+            lock(file, wait=False)
     return True
 
 
-def _lock(file: IO[bytes], wait: bool) -> None:
+def lock(file: IO[bytes], wait: bool) -> None:
     if sys.platform != "win32":
         import fcntl
 

@@ -1,0 +1,87 @@
+"""No command writes over a file that it reads, or over labels. Over its own earlier result, it does."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from webssl.crawl.sources import is_corpus, source_files
+from webssl.datasets.corpora import is_on_machine
+from webssl.errors import OutputError, WebsslError
+from webssl.output.files import remove_abandoned_drafts
+from webssl.output.receipts import leave_receipt
+from webssl.records import SkipLog
+from webssl.sources.read import STANDARD_INPUT, read_path
+
+Input = str | Path
+
+# A URL, a first line that names a column of them, or a workbook or Parquet file, in which they cannot be seen.
+TABLE_OF_URLS = re.compile(rb"://|^.*(?i:\burl\b)|^(PK|PAR1|\xd0\xcf\x11\xe0)")
+NO_TABLES = (".html", ".htm", ".webssl")
+
+
+@contextmanager
+def guarding(output: Path, inputs: Sequence[Input]) -> Iterator[None]:
+    """Refuse an output whose old content would be missed, and leave a receipt for the new content."""
+    if output.is_file():
+        _check(output, inputs)
+    remove_abandoned_drafts(output)
+    yield
+    if output.is_file():
+        leave_receipt(output, in_crawl=any(_lies_in(output, each) for each in inputs))
+
+
+def _check(output: Path, inputs: Sequence[Input]) -> None:
+    from webssl.cli.own_results import is_own_result
+
+    if _is_among(output, (file for each in inputs if not os.path.isdir(each) for file in _files(each))):
+        raise OutputError(f"{output}: is also an input, and would be overwritten. Give -o another name.")
+    if not output.stat().st_size:
+        return
+    is_own = is_own_result(output)
+    for folder in filter(os.path.isdir, inputs):
+        if (not is_own or any(read_path(str(output), SkipLog()))) and _is_among(output, _files(folder)):
+            raise OutputError(f"{output}: is also an input, as a part of {folder}. Give -o another name.")
+    if not is_own:
+        _check_for_labels(output)
+
+
+def _check_for_labels(output: Path) -> None:
+    from webssl.labels.read import read_label_rows
+    from webssl.sources.streams.byte_streams import Damage, unpacked
+
+    rows = []
+    with suppress(WebsslError):
+        rows = read_label_rows([output])
+    if rows:
+        raise OutputError(f"{output}: holds labels, which would be lost. Give -o another name.")
+    # One faulty row among many good ones, labels in another column, or a crawl that comes through a pipe.
+    with suppress(Damage), open(output, "rb") as file:
+        head, _ = unpacked(file)
+        if TABLE_OF_URLS.search(head.replace(b"\0", b"")) and output.suffix.lower() not in NO_TABLES:
+            raise OutputError(f"{output}: exists, and may hold labels or pages. Remove it, or give -o another name.")
+
+
+def _files(name: Input) -> Sequence[Path | int]:
+    if name == STANDARD_INPUT:
+        return [0]  # its file descriptor
+    if is_corpus(name) and not is_on_machine(str(name)):
+        return []
+    return source_files(name) or []
+
+
+def _is_among(output: Path, files: Iterable[Path | int]) -> bool:
+    """By what a file is and not by its name, so that links of both kinds count."""
+    status = output.stat()
+    for file in files:
+        with suppress(OSError):
+            if os.path.samestat(status, os.stat(file)):
+                return True
+    return False
+
+
+def _lies_in(output: Path, folder: Input) -> bool:
+    return os.path.isdir(folder) and any(
+        Path(locate(output)).is_relative_to(locate(folder)) for locate in (os.path.abspath, os.path.realpath)
+    )
