@@ -7,6 +7,7 @@ from scipy import sparse
 from sklearn.base import clone
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import RidgeClassifier
+from sklearn.model_selection import KFold, cross_val_score
 from sklearn.naive_bayes import GaussianNB, MultinomialNB
 from sklearn.pipeline import make_pipeline
 from sklearn.tree import DecisionTreeClassifier, ExtraTreeClassifier
@@ -16,6 +17,7 @@ from webssl import (
     SSLCA,
     CoTrainingClassifier,
     EMNaiveBayes,
+    MultiViewClassifier,
     SelfTraining1Classifier,
     SelfTraining2Classifier,
     TriTrainingClassifier,
@@ -71,6 +73,21 @@ def test_dense_sparse_and_frames_agree_and_learn(estimator):
     assert len(expected.history_) > 1
     for form in (sparse.csr_matrix(X), sparse.coo_array(X), pd.DataFrame(X).add_prefix("word")):
         np.testing.assert_allclose(clone(estimator).fit(form, y).predict_proba(form), expected.predict_proba(X))
+
+
+@pytest.mark.parametrize("estimator", [*ON_COUNTS, MultiViewClassifier(random_state=0)], ids=lambda e: type(e).__name__)
+@pytest.mark.parametrize("names", [[0, 1, 2, -1], ["a", "b", "c", "-1"], np.array(["a", "b", "c", -1], dtype=object)])
+def test_unlabelled_rows_are_not_scored(estimator, names):
+    X, truth, _ = documents(n=60)
+    y = np.asarray(names)[np.where(np.arange(60) % 4 == 0, truth, -1)]
+    model = clone(estimator).fit(X, y)
+    assert model.score(X, y) == 1
+    assert cross_val_score(estimator, X, y, cv=KFold(2), error_score="raise").min() > 0.7
+    y[0] = y[4]
+    assert model.score(X, y) == pytest.approx(14 / 15)
+    assert model.score(X, y, sample_weight=[14] + [1] * 59) == 0.5
+    with pytest.raises(ValueError, match="no label to score"):
+        model.score(X[1:4], y[1:4])
 
 
 @every_estimator

@@ -76,6 +76,11 @@ def make_learner(name: str, n_columns: int, *, binary: bool) -> Any:
             return BernoulliNB(binarize=None) if binary else MultinomialNB(alpha=0.03)
         case "tree":
             return C45Classifier(categorical_features=list(range(n_columns)) if binary else None)
-        case "mlp":
+        case "mlp" if binary:
             return BPNetworkClassifier()
+        case "mlp":
+            # Weka's 150 hidden units for 300 topics all pull one way: the first steps saturate the outputs for good.
+            return BPNetworkClassifier(
+                hidden_units=32, learning_rate=0.1, epochs=200, scale_inputs=False, loss="log_loss"
+            )
     raise ValueError(f"There is no learner {name!r}.")
