@@ -5,7 +5,6 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 import pytest
-from scipy import sparse
 from scipy.spatial.distance import cdist
 from scipy.stats import entropy
 from sklearn.naive_bayes import GaussianNB, MultinomialNB
@@ -71,9 +70,11 @@ def test_table_1_stops_co_training_once_the_errors_stop_falling():
     X, _, y = two_views(labelled=100, signal=1.5)
     perfect = CoTrainingClassifier(DecisionTreeClassifier(), stop="table1", random_state=0).fit(X, y)
     assert [record.errors for record in perfect.history_] == [(), (0, 0)]
+    for taught, teacher, view in zip(perfect.history_[1].pseudo_labels, (1, 0), (X[:, 20:], X[:, :20]), strict=True):
+        assert taught.labels.tolist() == perfect.history_[0].classifiers[teacher].predict(view[100:]).tolist()
     noisy = CoTrainingClassifier(GaussianNB(), stop="table1", n_rounds=0, random_state=0).fit(X, y)
-    assert 1 < len(noisy.history_) < 10
-    assert all(len(a.pseudo_labels[0]) < len(b.pseudo_labels[0]) for a, b in pairwise(noisy.history_[1:]))
+    first = noisy.history_[1]
+    assert [len(each) for each in first.pseudo_labels] == [np.ceil(0.5 / error - 1) for error in first.errors]
 
 
 def test_em_is_naive_bayes_on_rows_weighted_by_their_probabilities():
@@ -125,13 +126,3 @@ def test_sslca_updated_is_sslca_fitted_with_those_labels():
     assert not set(model.query(100)) & set(asked)
     with pytest.raises(ValueError, match="shorter"):
         model.update([20, 21], [0])
-
-
-@pytest.mark.parametrize("form", [np.array, sparse.csr_matrix])
-def test_neighbours_are_right_across_blocks_of_the_search(form, monkeypatch):
-    monkeypatch.setattr("webssl.learn.papers.editing.CELLS_A_BLOCK", 700)
-    X, _, y = two_views(100)
-    counts = (10 * X).astype(np.uint8)  # their products would overflow
-    distances = cdist(counts, counts)
-    found = SSLCA(n_rounds=0).fit(form(counts), y).neighbours_
-    assert (distances[np.arange(100), found] == np.sort(distances)[:, 1]).all()

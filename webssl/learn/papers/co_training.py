@@ -1,6 +1,8 @@
 """Co-training: Blum and Mitchell, "Combining labeled and unlabeled data with co-training" (1998)."""
 
-from itertools import count, repeat
+from collections.abc import Iterator
+from itertools import repeat
+from operator import add
 from typing import Any
 
 import numpy as np
@@ -8,7 +10,7 @@ from sklearn.utils import check_random_state
 
 from webssl.learn.base import UNLABELLED, PseudoLabels, Round, learn, probabilities, require_count
 from webssl.learn.frozen.classifiers import Matrix
-from webssl.learn.papers.tri_training import Conditions, measure_error
+from webssl.learn.papers.table1 import Hypothesis, Procedures, tri_training
 from webssl.learn.papers.two_views import TwoViewClassifier, class_quotas
 
 
@@ -29,14 +31,14 @@ class CoTrainingClassifier(TwoViewClassifier):
     n_rounds : int, default=30
         The number of rounds k, if ``stop="rounds"``.
     stop : {"rounds", "table1"}, default="rounds"
-        With "table1", a view goes on labelling while its error and its labels meet tri-training's conditions.
+        With "table1" there is no pool: each view labels for the other, while tri-training's conditions hold.
     random_state : int, RandomState or None
         Seeds the pool, and the estimator unless it has a seed of its own.
 
     Attributes
     ----------
     classes_, estimators_, history_
-        As for `TriTrainingClassifier`. Both classifiers of a round have the same pseudo-labels.
+        As for `TriTrainingClassifier`. With ``stop="rounds"`` both classifiers have the same pseudo-labels.
     views_ : list of ndarray
         The column numbers of each classifier.
     shares_ : ndarray
@@ -73,18 +75,27 @@ class CoTrainingClassifier(TwoViewClassifier):
         rng = check_random_state(self.random_state)
         learners, labelled = self._prepare_views(y, rng), PseudoLabels.known_in(y)
         parts = [X[:, view] for view in self.views_]
-        pool = Pool(rng.permutation(np.flatnonzero(y == UNLABELLED)), self.pool_size, class_quotas(self.shares_))
-        teachers = [Teacher(part, labelled, Conditions() if self.stop == "table1" else None) for part in parts]
-        self.history_ = [Round(tuple(map(learn, learners, parts, repeat(labelled))))]
-        for _ in range(self.n_rounds) if self.stop == "rounds" else count():
+        unlabelled = np.flatnonzero(y == UNLABELLED)
+        if self.stop == "table1":
+            rounds = tri_training(labelled, unlabelled, map(Hypothesis, learners, parts), TaughtByOtherView(rng))
+        else:
+            pool = Pool(rng.permutation(unlabelled), self.pool_size, class_quotas(self.shares_))
+            rounds = self._co_train(learners, parts, labelled, pool)
+        self.history_ = list(rounds)
+
+    def _co_train(self, learners: list[Any], parts: list[Matrix], L: PseudoLabels, pool: "Pool") -> Iterator[Round]:
+        by_view, h = [PseudoLabels()] * len(parts), tuple(map(learn, learners, parts, repeat(L)))
+        yield Round(h)
+        for _ in range(self.n_rounds):
             pool.refill()
-            taught = [each.label(h, pool, rng) for each, h in zip(teachers, self.estimators_, strict=True)]
-            if not any(taught):
+            new = list(map(pool.take_surest, h, parts))
+            if not any(new):
                 return
-            guessed = sum((each.guessed for each in teachers), PseudoLabels())
-            classifiers = tuple(map(learn, learners, parts, repeat(labelled + guessed)))
-            errors = tuple(float(each.error) for each in teachers)
-            self.history_.append(Round(classifiers, errors, (guessed,) * len(parts)))
+            errors = tuple(float(np.mean(h_i.predict(X[L.rows]) != L.labels)) for h_i, X in zip(h, parts, strict=True))
+            by_view = list(map(add, by_view, new))
+            guessed = sum(by_view, PseudoLabels())
+            h = tuple(map(learn, learners, parts, repeat(L + guessed)))
+            yield Round(h, errors, (guessed,) * len(h))
 
     def _check_parameters(self) -> None:
         require_count("pool_size", self.pool_size, 1)
@@ -118,20 +129,11 @@ class Pool:
         return chosen
 
 
-class Teacher:
-    """One view as a source of labels: all that it has guessed so far, and the conditions on it, if any."""
+class TaughtByOtherView(Procedures):
+    """Co-training within Table I: each view starts from all of L, and its teacher is the other view."""
 
-    def __init__(self, X: Matrix, labelled: PseudoLabels, conditions: Conditions | None) -> None:
-        self.X, self.labelled, self.conditions = X, labelled, conditions
-        self.guessed = PseudoLabels()
+    def bootstrap_sample(self, L: PseudoLabels) -> PseudoLabels:
+        return L
 
-    def label(self, classifier: Any, pool: Pool, rng: np.random.RandomState) -> bool:
-        """Add the classifier's surest rows of the pool to ``guessed``, and say whether that changed."""
-        self.error = measure_error(classifier.predict(self.X[self.labelled.rows]), self.labelled.labels)
-        new = pool.take_surest(classifier, self.X)
-        if not new:
-            return False
-        offered = self.guessed + new
-        admitted = self.conditions.admit(self.error, offered, rng) if self.conditions else offered
-        self.guessed = admitted or self.guessed
-        return bool(admitted)
+    def combine_teachers(self, h: list[Hypothesis], i: int) -> np.ndarray:
+        return h[i - 1].votes

@@ -1,12 +1,33 @@
 """The two baselines of the tri-training paper's section III: Table I with other teachers."""
 
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
 from webssl.learn.base import PseudoLabels, Round
-from webssl.learn.frozen.classifiers import Matrix
-from webssl.learn.papers.tri_training import BootstrapCommittee, Member
+from webssl.learn.papers.table1 import Hypothesis, Procedures, agreement, tri_training
+from webssl.learn.papers.tri_training import BootstrapCommittee
+
+
+class TaughtByItself(Procedures):
+    def combine_teachers(self, h: list[Hypothesis], i: int) -> np.ndarray:
+        return h[i].votes
+
+
+@dataclass
+class TaughtByVote(Procedures):
+    """One classifier that starts from all of L. A committee's vote teaches it first, and from then on its own."""
+
+    vote: np.ndarray | None = field(kw_only=True)
+
+    def bootstrap_sample(self, L: PseudoLabels) -> PseudoLabels:
+        return L
+
+    def combine_teachers(self, h: list[Hypothesis], i: int) -> np.ndarray:
+        vote, self.vote = self.vote, None
+        return h[i].votes if vote is None else vote
 
 
 class SelfTraining1Classifier(BootstrapCommittee):
@@ -22,8 +43,7 @@ class SelfTraining1Classifier(BootstrapCommittee):
     [1, 2]
     """
 
-    def _opinion_for(self, i: int, votes: list[np.ndarray]) -> np.ndarray:
-        return votes[i]
+    procedures = TaughtByItself
 
 
 class SelfTraining2Classifier(BootstrapCommittee):
@@ -45,22 +65,14 @@ class SelfTraining2Classifier(BootstrapCommittee):
     [1, 2]
     """
 
-    def _opinion_for(self, i: int, votes: list[np.ndarray]) -> np.ndarray:
-        return self._agreed(votes, needed=len(votes) // 2 + 1)
-
-    def _refine(self, members: list[Member], X: Matrix, y: np.ndarray, rng: np.random.RandomState) -> None:
-        labelled, n = PseudoLabels.known_in(y), len(members)
-        single = Member(members[0].learner, X, labelled)
-        self.hypotheses_: list[Any] = [single.classifier]
-        opinion = self._opinion_for(0, [member.votes for member in members])
-        while True:
-            error, guessed = self._lesson(single, opinion, y, rng)
-            if not guessed:
-                return
-            self._teach(single, labelled + guessed)
-            self.hypotheses_.append(single.classifier)
-            self.history_.append(Round((single.classifier,) * n, (error,) * n, (guessed,) * n))
-            opinion = single.votes
+    def _rounds(self, L: PseudoLabels, U: np.ndarray, learners: Iterator[Hypothesis], do: Procedures) -> list[Round]:
+        h = [learner.learn(do.bootstrap_sample(L)) for learner in learners]
+        n, single = len(h), Hypothesis(h[0].learner, h[0].X, self.incremental)
+        by_vote = TaughtByVote(do.rng, do.neighbours, vote=agreement(h, needed=n // 2 + 1))
+        rounds = list(tri_training(L, U, [single], by_vote))
+        self.hypotheses_: list[Any] = [each.classifiers[0] for each in rounds]
+        later = [Round(each.classifiers * n, each.errors * n, each.pseudo_labels * n) for each in rounds[1:]]
+        return [Round(tuple(h_i.classifier for h_i in h)), *later]
 
     def _voters(self, round: int) -> tuple[Any, ...]:
         return (self.hypotheses_[round],)

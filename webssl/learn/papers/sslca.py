@@ -26,8 +26,8 @@ from webssl.learn.base import (
     require_count,
 )
 from webssl.learn.frozen.classifiers import Matrix
-from webssl.learn.papers.editing import nearest_rows
 from webssl.learn.papers.em import EMNaiveBayes
+from webssl.learn.papers.neighbours import nearest_rows
 from webssl.learn.papers.two_views import TwoViewClassifier, class_quotas
 
 NAMED_LEARNERS = {"nb": MultinomialNB(alpha=0.03), "em": EMNaiveBayes()}
@@ -56,7 +56,8 @@ class SSLCA(TwoViewClassifier):
     classes_, estimators_, history_, views_, shares_
         As for `CoTrainingClassifier`.
     neighbours_ : ndarray
-        Each training row's nearest other row, by Euclidean distance over all columns.
+        Each training row's nearest other row, by Euclidean distance over all columns. Past 2,000 rows the
+        search is approximate.
     contribution_ : ndarray
         Each training row's contribution degree.
 
