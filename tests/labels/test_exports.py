@@ -62,6 +62,12 @@ EXPORTS = {
         each(lambda url, label: task(url, annotation("x"), annotation(label, ground_truth=True)))
     ),
     "JSON-MIN": json.dumps(FLAT),
+    "JSON-MIN of imported predictions": json.dumps(
+        each(lambda url, label: {"url": url, "label": "course", "lang": "en", "id": 1, "kind": label} | STUDIO_OWN)
+    ),
+    "Label Studio's CSV with more columns": table(
+        each(lambda url, label: {"url": url, "label": label, "lang": "en"} | STUDIO_OWN)
+    ),
     "Label Studio's CSV": table(FLAT),
     "Label Studio's CSV with pages": table(
         each(lambda url, label: {"a": "<meta charset=gbk>", "site": url, "choice": label, **STUDIO_OWN})
@@ -114,11 +120,15 @@ def test_an_export_before_any_work_has_no_labels(tmp_path, export):
         (table([{"url": A, "kind": '{"choices": ["a", "b"]}', **STUDIO_OWN}]), "line 2: .* both 'a' and 'b'"),
         (table([{"url": A, "label": "guessed", "choice": "a", **STUDIO_OWN}]), "'label' and 'choice' could each"),
         (table([{"url": A, "kind": "a", "tone": "b", **STUDIO_OWN}]), "'kind' and 'tone' could each"),
+        (
+            table(each(lambda url, label: {"url": url, "label": "course", "kind": label} | STUDIO_OWN)),
+            "'label' and 'kind'",
+        ),
         (lines([{"url": A, "label": [[0, 5, "PERSON"]]}]), "line 1: .* no class of a whole page"),
         (lines(DOCCANO)[:-9], "cannot be read .*line 4"),
         (json.dumps(DOCCANO)[:-1], "cut off"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_an_ambiguous_export_is_refused_with_its_cause(tmp_path, export, message):
     with pytest.raises(LabelsError, match=message):

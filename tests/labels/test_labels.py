@@ -8,7 +8,7 @@ from webssl import read_labels
 from webssl.errors import LabelsError
 from webssl.labels.read import LabelRow, describe_unmatched, label_folders, match_labels, read_label_rows
 from webssl.labels.table import read_tables
-from webssl.output.tables import write_table
+from webssl.output.tables import TABLE_ENDINGS, write_table
 
 A, B, C = "http://a.example/café", "http://a.example/b?x=1", "http://a.example/c"
 LABELS = {A: "course", B: "other", C: "course"}
@@ -58,13 +58,18 @@ def test_each_way_of_saving_gives_the_same_labels(tmp_path, form):
     assert labels_in(tmp_path, SAVED[form]) == LABELS
 
 
-@pytest.mark.parametrize("ending", ["csv", "jsonl", "parquet"])
-def test_our_own_tables_read_back_unchanged(tmp_path, ending):
-    classes = ["1", "2", "-1", "NA", "007", "1.0", "+ve", "=SUM(A1)", "'quoted", "a,b"]
+@pytest.mark.filterwarnings("ignore:.*only this page")
+@pytest.mark.parametrize("ending", TABLE_ENDINGS)
+@pytest.mark.parametrize("columns", ["url,score,title,label", "url,label,guess,score,title"], ids=["find", "audit"])
+def test_our_own_tables_read_back_unchanged(tmp_path, ending, columns):
+    classes = ["1", "2", "-1", "NA", "007", "1.0", "+ve", "=SUM(A1)", "'quoted", "a,b", "食谱"]
     labels = {f"{A},{number}": label for number, label in enumerate(classes)} | {"-file.html": "1", "'=x": "2"}
-    rows = [(url, label, '=1+1;"\n', "guess") for url, label in labels.items()] + [(B, None, "Title", "guess")]
-    write_table(("url", "label", "title", "guess"), rows, tmp_path / f"out.{ending}")
-    assert read_labels(tmp_path / f"out.{ending}") == labels
+    labels[f"{A}/id_x0041_b"] = "1"  # as a workbook escapes the letter A
+    others = {"score": 0.5, "title": '=1+1;"\n<meta charset=gbk>', "guess": "guess"}
+    records = [{"url": url, "label": label, **others} for url, label in [(B, None), (C, ""), *labels.items()]]
+    names = columns.split(",")
+    write_table(names, [[record[name] for name in names] for record in records], tmp_path / f"out{ending}")
+    assert read_labels(tmp_path / f"out{ending}") == labels
 
 
 def test_a_url_with_a_control_code_is_found_from_our_own_csv(tmp_path):

@@ -221,12 +221,18 @@ def _label_columns(names: list[str]) -> list[int]:
 
 def _studio_label_columns(names: list[str], url: int, body: list[list[str]]) -> list[int]:
     """Label Studio puts the answers among the columns that were imported, which may include an older `label`."""
-    filled = [
-        name if column != url and any(cell(row, column) for row in body) else "" for column, name in enumerate(names)
-    ]
-    others = [column for column, name in enumerate(filled) if name and name not in exports.STUDIO_NO_ANSWERS]
-    controls = [column for column in others if names[column] in exports.STUDIO_CONTROLS]
-    return _label_columns(filled) + controls or others
+    values = {
+        column: filled
+        for column, name in enumerate(names)
+        if name and column != url and name not in exports.STUDIO_NO_ANSWERS
+        if (filled := {cell(row, column) for row in body} - {""})
+    }
+    if "id" in names and "annotator" in names:  # JSON-MIN has the answers between these two; CSV sorts its columns
+        values = {at: values[at] for at in values if names.index("id") < at < names.index("annotator")} or values
+    named = _label_columns([name if column in values else "" for column, name in enumerate(names)])
+    named += [column for column in values if names[column] in exports.STUDIO_CONTROLS]
+    with_same_classes = [column for column in values if named and values[column] & values[named[0]]]
+    return list(dict.fromkeys(named + with_same_classes)) or list(values)
 
 
 def _unambiguous(table: LabelTable) -> LabelTable:
