@@ -26,6 +26,12 @@ def test_a_cell_with_two_known_classes_is_refused_with_its_line(tmp_path, mark):
         classes(tmp_path, [*KNOWN, f"Job{mark}article"])
 
 
+def test_a_joined_name_that_is_used_again_is_a_class_and_pointed_out(tmp_path):
+    names = [*KNOWN, *KNOWN, "job/article", "job/article"]
+    with pytest.warns(UserWarning, match="line 10: 'job/article' joins two classes"):
+        assert classes(tmp_path, names) == names
+
+
 @pytest.mark.parametrize(
     "names",
     [

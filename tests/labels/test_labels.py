@@ -6,8 +6,8 @@ import pytest
 from tests.crawls import html, read, write
 from webssl import read_labels
 from webssl.errors import LabelsError
+from webssl.labels.formats import read_tables
 from webssl.labels.read import LabelRow, describe_unmatched, label_folders, match_labels, read_label_rows
-from webssl.labels.table import read_tables
 from webssl.output.tables import TABLE_ENDINGS, write_table
 
 A, B, C = "http://a.example/café", "http://a.example/b?x=1", "http://a.example/c"
@@ -119,6 +119,7 @@ def test_numbers_in_a_workbook_are_classes_as_shown(tmp_path):
         (CLEAN.replace(",other", ',"other'), "line 3: a quotation mark"),
         (CLEAN.replace(",course", ',"course'), "line 2: a quotation mark"),
         (f"{A},course,Title\n{B},other,Title\n", "cannot tell which columns"),
+        (f"{A},type,Title\n{B},other,Title\n", "cannot tell which columns"),
         (f"url\n{A}\n", "cannot tell which columns"),
         (f"url,label,label\n{A},course,other\n", "'label' and 'label' could each hold"),
         (f"url,type,my label\n{A},text/html,course\n", "'type' and 'my label' could each hold"),
@@ -126,7 +127,7 @@ def test_numbers_in_a_workbook_are_classes_as_shown(tmp_path):
         (b"\xd0\xcf\x11\xe0" + bytes(100), "old .xls"),
         (SAVED["workbook"][:500], "Save it as CSV"),
     ],
-    ids=range(12),
+    ids=range(13),
 )
 def test_an_ambiguous_file_is_refused_with_its_cause(tmp_path, content, message):
     with pytest.raises(LabelsError, match=message):

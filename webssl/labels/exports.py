@@ -10,13 +10,6 @@ COLUMNS = 256
 BETWEEN_RECORDS = re.compile(r"[\s,\[\]\ufeff\x1a]*")
 METADATA = ("meta", "metadata", "data")
 
-# Label Studio names the labels' column as the project's author named the control, and its templates use these.
-STUDIO_CONTROLS = ("choice", "choices", "sentiment", "topic", "taxonomy")
-STUDIO_NO_ANSWERS = (
-    *("id", "annotator", "annotationid", "createdat", "updatedat", "leadtime", "agreement", "history"),  # its own
-    *("html", "text", "title", "anchors", "description", "score", "guess", "confidence", "note"),  # the page's
-)
-
 Record = dict[str, Any]
 
 

@@ -6,9 +6,10 @@ from pathlib import Path
 
 from webssl.errors import LabelsError
 from webssl.labels.edits import USE_CSV, Edit, edited, is_blank, new_file
+from webssl.labels.formats import read_tables
 from webssl.labels.matching import Fits, LabelRow, agreed_labels, row_keys
 from webssl.labels.read import class_key, read_label_rows
-from webssl.labels.table import LabelTable, cell, read_tables
+from webssl.labels.table import LabelTable, cell
 from webssl.output.files import check_writable, whole_file
 from webssl.output.tables import unescaped
 
