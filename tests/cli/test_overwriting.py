@@ -13,7 +13,7 @@ import openpyxl
 import pytest
 
 from tests.crawls import html, write
-from webssl import PageClassifier
+from webssl import PageClassifier, read_pages
 from webssl.cli.main import app
 from webssl.errors import OutputError
 from webssl.output.tables import TABLE_ENDINGS, write_table
@@ -158,6 +158,31 @@ def test_a_result_is_replaced_even_without_its_receipt(run, monkeypatch, tmp_pat
         run(f"{command} -o {output}")
         assert output.stat().st_mtime > 0
         lose_receipts(monkeypatch, tmp_path_factory)
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "pages crawl -o crawl/0.jsonl",
+        "pages crawl -o crawl/0.parquet",
+        "predict m.webssl crawl -o crawl/0.jsonl",
+        "evaluate m.webssl crawl --labels labels.csv -o crawl/0.html",
+    ],
+)
+def test_a_result_in_the_crawls_folder_is_no_part_of_the_crawl(run, tmp_path, monkeypatch, tmp_path_factory, command):
+    write(tmp_path, {"labels.csv": LABELS})
+    pages = list(read_pages("crawl"))
+    for _ in range(2):
+        run(command)
+        assert list(read_pages("crawl")) == pages
+        lose_receipts(monkeypatch, tmp_path_factory)
+
+
+def test_a_subfolder_of_results_can_be_a_source_itself(run, tmp_path):
+    write(tmp_path, {"labels.csv": LABELS, "crawl/kept/.keep": b""})
+    run("evaluate m.webssl crawl --labels labels.csv -o crawl/kept/report.html")
+    assert len(list(read_pages("crawl"))) == len(list(read_pages("."))) == 3
+    assert [page.url for page in read_pages("crawl/kept")] == ["crawl/kept/report.html"]
 
 
 def test_a_result_that_was_added_to_another_crawl_is_a_part_of_it(run):

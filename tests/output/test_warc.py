@@ -1,9 +1,12 @@
 import gzip
+from itertools import islice
 
 from warcio.archiveiterator import ArchiveIterator
 
-from webssl import Page, parse_pages, read_pages
+from webssl import Page, SkipLog, parse_pages, read_pages
 from webssl.output.tables import TableWriter
+from webssl.sources.items import Keep
+from webssl.sources.read import read_path
 
 RECORD = (
     b"WARC/1.1\r\nWARC-Type: response\r\nWARC-Target-URI: http://a.example/\r\nX-Odd:  kept \r\n"
@@ -40,7 +43,19 @@ def test_other_pages_become_records_that_read_back_the_same(tmp_path):
         ("resource", "my%20site/a%0D%0AWARC-Type:%20b.html", "text/html", pages[2].html),
         ("conversion", pages[3].url, "text/plain; charset=utf-8", pages[3].text.encode()),
     ]
-    assert [page.title for page in parse_pages(read_pages(tmp_path / "out.warc.gz"))][:3] == ["Café", "Кухня", "Loose"]
+    read = list(parse_pages(read_pages(tmp_path / "out.warc.gz")))
+    assert [page.title for page in read[:3]] == ["Café", "Кухня", "Loose"] and read[3].text == pages[3].text
+
+
+def test_a_real_archive_is_copied_record_for_record(tmp_path, data):
+    def responses(path):
+        with open(path, "rb") as file:
+            records = (each for each in ArchiveIterator(file, no_record_parse=True) if each.rec_type != "warcinfo")
+            return [(each.rec_headers.headers, each.raw_stream.read()) for each in islice(records, 20)]
+
+    archive = data / "wcxb" / "pages-0.warc.gz"
+    written(tmp_path / "out.warc.gz", islice(read_path(str(archive), SkipLog(), Keep(records=True)), 20))
+    assert responses(tmp_path / "out.warc.gz") == responses(archive)
 
 
 def test_no_pages_still_make_an_archive(tmp_path):

@@ -11,8 +11,7 @@ from webssl.datasets.corpora import is_on_machine
 from webssl.errors import OutputError, WebsslError
 from webssl.output.files import remove_abandoned_drafts
 from webssl.output.receipts import leave_receipt
-from webssl.records import SkipLog
-from webssl.sources.read import STANDARD_INPUT, read_path
+from webssl.sources.read import STANDARD_INPUT, holds_pages
 
 Input = str | Path
 
@@ -29,7 +28,7 @@ def guarding(output: Path, inputs: Sequence[Input]) -> Iterator[None]:
     remove_abandoned_drafts(output)
     yield
     if output.is_file():
-        leave_receipt(output, in_crawl=any(_lies_in(output, each) for each in inputs))
+        leave_receipt(output, min(_depths(output, inputs), default=None))
 
 
 def _check(output: Path, inputs: Sequence[Input]) -> None:
@@ -41,7 +40,7 @@ def _check(output: Path, inputs: Sequence[Input]) -> None:
         return
     is_own = is_own_result(output)
     for folder in filter(os.path.isdir, inputs):
-        if (not is_own or any(read_path(str(output), SkipLog()))) and _is_among(output, _files(folder)):
+        if (not is_own or holds_pages(output)) and _is_among(output, _files(folder)):
             raise OutputError(f"{output}: is also an input, as a part of {folder}. Give -o another name.")
     if not is_own:
         _check_for_labels(output)
@@ -81,7 +80,9 @@ def _is_among(output: Path, files: Iterable[Path | int]) -> bool:
     return False
 
 
-def _lies_in(output: Path, folder: Input) -> bool:
-    return os.path.isdir(folder) and any(
-        Path(locate(output)).is_relative_to(locate(folder)) for locate in (os.path.abspath, os.path.realpath)
-    )
+def _depths(output: Path, inputs: Sequence[Input]) -> Iterator[int]:
+    """How many folders down the output lies in each input that holds it."""
+    for folder in filter(os.path.isdir, inputs):
+        for locate in (os.path.abspath, os.path.realpath):
+            with suppress(ValueError):
+                yield len(Path(locate(output)).relative_to(locate(folder)).parts) - 1

@@ -11,7 +11,7 @@ from pyarrow import parquet
 
 from webssl.output.cells import Row, as_text
 
-BYTES_A_GROUP = 4 * 2**20
+BYTES_A_GROUP = 16 * 2**20
 MISFIT = (arrow.ArrowException, OverflowError, TypeError, ValueError)
 
 
@@ -93,6 +93,8 @@ def _text_array(cells: list[Any]) -> Any:
 
 
 def _wider(one: Any, other: Any) -> Any:
+    if one == other:
+        return one
     try:
         return arrow.unify_schemas(
             [arrow.schema({"": one}), arrow.schema({"": other})], promote_options="permissive"

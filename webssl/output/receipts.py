@@ -4,30 +4,33 @@ A receipt holds the file's size and checksum, and is kept in the cache. A result
 that it was made from has one beside it too, so that no reader takes it for a part of that crawl.
 """
 
-import os
 import zlib
 from contextlib import suppress
 from pathlib import Path
 
 from webssl.output.cache import cache_folder
 
-RECEIPT = ".{}.webssl-output"
+RECEIPT_ENDING = ".webssl-output"
 BLOCK_BYTES = 2**20
 
 
-def leave_receipt(path: Path, *, in_crawl: bool) -> None:
+def leave_receipt(path: Path, depth: int | None) -> None:
+    """`depth` is how many folders down the file lies in the crawl that it was made from, if it lies there."""
     with suppress(OSError):  # without a receipt, the file is judged by its content
         stamp = _stamp(path)
-        if in_crawl:
-            _beside(path.resolve()).write_text(stamp)
+        if depth is not None:
+            _beside(path.resolve()).write_text(f"{stamp}{depth}\n")
         receipt = _in_cache(path)
         receipt.parent.mkdir(parents=True, exist_ok=True)
         receipt.write_text(stamp)
 
 
-def is_own_output(path: str | os.PathLike[str]) -> bool:
-    """Whether a file in a crawl's folder is an unchanged result that was made from that crawl."""
-    return bool(_matches(_beside(Path(path)), Path(path)))
+def is_own_output(path: str, depth: int) -> bool:
+    """Whether a file this far down in a source was made from it. Its own subfolder, as a source, does hold it."""
+    receipt = _beside(Path(path))
+    with suppress(OSError, ValueError, IndexError):
+        return depth >= int(receipt.read_text().splitlines()[1]) and bool(_matches(receipt, Path(path)))
+    return False
 
 
 def is_unchanged(path: Path) -> bool | None:
@@ -39,7 +42,7 @@ def is_unchanged(path: Path) -> bool | None:
 def _matches(receipt: Path, path: Path) -> bool | None:
     try:
         stamp = receipt.read_text(errors="replace")
-        return stamp.startswith(f"{path.stat().st_size} ") and stamp == _stamp(path)
+        return stamp.startswith(f"{path.stat().st_size} ") and stamp.startswith(_stamp(path))
     except OSError:
         return None
 
@@ -53,7 +56,7 @@ def _stamp(path: Path) -> str:
 
 
 def _beside(path: Path) -> Path:
-    return path.with_name(RECEIPT.format(path.name))
+    return path.with_name(f".{path.name}{RECEIPT_ENDING}")
 
 
 def _in_cache(path: Path) -> Path:

@@ -19,6 +19,7 @@ WARC_ENDING = ".warc.gz"
 CLASS_COLUMNS = ("label", "guess")
 ROWS_A_BATCH = 200
 CHARACTERS_SHOWN = 200
+LEAST_WIDTH = 10
 STEADY_WIDTH = 16  # up to which a column on a terminal keeps its width from one batch to the next
 
 UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -168,7 +169,7 @@ def _show(columns: Sequence[str], batches: Iterable[list[Row]]) -> None:
     from rich.text import Text
 
     console = Console()
-    widths = list(map(len, columns))
+    widths = [max(len(name), LEAST_WIDTH) for name in columns]
     for number, rows in enumerate(chain.from_iterable(map(_batches, batches))):
         shown = [list(map(_shown_cell, columns, row)) for row in rows]
         widths = [max(width, *map(len, cells)) for width, *cells in zip(widths, *shown, strict=True)]

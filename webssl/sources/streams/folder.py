@@ -7,9 +7,11 @@ from functools import partial
 from pathlib import Path
 from typing import IO, NamedTuple
 
+from webssl.output.receipts import RECEIPT_ENDING, is_own_output
 from webssl.records import SkipLog
 
 HIDDEN = "hidden files and folders"
+OWN_RESULTS = "results that webssl made from this folder"
 NOT_A_FILE = "broken links and special files"
 PAGE_LISTS = re.compile(r"datapackage\.json|pages/[^/]+\.jsonl")  # what describes the WARC files of a WACZ
 
@@ -33,9 +35,15 @@ def folder_entries(folder: str, log: SkipLog, prefix: str = "") -> Iterator[Entr
     while waiting:
         path, prefix, above = waiting.pop()
         subfolders = []
-        for child in _children(path, log):
+        children = _children(path, log)
+        receipts = {child.name for child in children if child.name.endswith(RECEIPT_ENDING)}
+        for child in children:
+            if child.name in receipts:
+                continue
             if is_hidden(child.name):
                 log.skip(HIDDEN)
+            elif f".{child.name}{RECEIPT_ENDING}" in receipts and is_own_output(child.path, prefix.count("/")):
+                log.skip(OWN_RESULTS)
             elif os.path.isfile(child):
                 yield Entry(prefix + child.name, partial(open_bytes, child.path), child.path)
             elif os.path.isdir(child) and (real := os.path.realpath(child)) not in above:
