@@ -15,6 +15,7 @@ import pytest
 from tests.crawls import html, write
 from webssl import PageClassifier, read_pages
 from webssl.cli.main import app
+from webssl.cli.overwriting import protect_pages
 from webssl.errors import OutputError
 from webssl.output.tables import TABLE_ENDINGS, write_table
 
@@ -78,6 +79,14 @@ def test_what_a_command_reads_is_kept(run, tmp_path, command):
     os.symlink("m.webssl", "model.csv")
     os.link("crawl/a.jsonl", "hard.jsonl")
     refused(run, command, "is also an input")
+
+
+def test_labels_are_not_saved_into_a_table_of_pages(run, tmp_path):
+    write(tmp_path, {"crawl/pages.csv": b"url,text\nhttp://a.example/1,Some words\n", "crawl/labels.csv": LABELS})
+    protect_pages(Path("crawl/labels.csv"), ["crawl"])
+    for source in ("crawl", "crawl/pages.csv"):
+        with pytest.raises(OutputError, match="also a source"):
+            protect_pages(Path("crawl/pages.csv"), [source])
 
 
 def test_a_corpus_is_kept(run, tmp_path, monkeypatch):

@@ -31,6 +31,13 @@ def guarding(output: Path, inputs: Sequence[Input]) -> Iterator[None]:
         leave_receipt(output, min(_depths(output, inputs), default=None))
 
 
+def protect_pages(labels: Path, sources: Sequence[Input]) -> None:
+    """For a command that saves labels: in a table of pages, they would take the place of the pages' text."""
+    for source in sources if labels.is_file() else ():
+        if (not os.path.isdir(source) or holds_pages(labels)) and _is_among(labels, _files(source)):
+            raise OutputError(f"{labels}: is also a source of pages. Give --labels a file of their own.")
+
+
 def _check(output: Path, inputs: Sequence[Input]) -> None:
     from webssl.cli.own_results import is_own_result
 
