@@ -82,6 +82,18 @@ def test_any_text_comes_back_from_csv(tmp_path_factory, texts, delimiter):
     assert [page.text for page in pages] == texts
 
 
+@pytest.mark.parametrize(
+    ("encoding", "text"),
+    [
+        ("cp1251", "Первый паром отходит от северного причала в шесть утра"),
+        ("cp932", "図書館は月曜日に休みです。ソフトの表示"),
+    ],
+)
+def test_csv_in_a_local_code_page_is_read_and_pointed_out(tmp_path, encoding, text):
+    pages, log = read_bytes(tmp_path, as_csv([ROWS[1], ROWS[0] | {"text": text}]).encode(encoding))
+    assert pages[1].text == text and "not UTF-8" in log.lines()[0]
+
+
 def test_a_tsv_that_quotes_nothing_keeps_its_quotes(tmp_path):
     texts = ['"Stop," she said', 'a 5" disk', '"unclosed', "plain", '"again']
     content = "url\ttext\n" + "".join(f"{number}\t{text}\n" for number, text in enumerate(texts))

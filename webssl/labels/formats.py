@@ -14,12 +14,9 @@ from webssl.labels.delimited import delimited_table
 from webssl.labels.table import LabelTable, cell
 from webssl.sources import limits
 from webssl.sources.streams.byte_streams import Damage, as_damage, read_up_to, unpacked
+from webssl.sources.streams.text import decoded
 
 SPELT_OUT = re.compile(r"(?!.*(\.\.\.|…))(.*://.*|\S*[./\\]\S+|.*\.html?)")  # an address, and not a shortened one
-
-# The code pages in which Windows saves CSV: the web's name for each, and Python's.
-CODE_PAGES = {"GBK": "gb18030", "Big5": "cp950", "Shift_JIS": "cp932", "EUC-KR": "cp949", "windows-874": "cp874"}
-CODE_PAGES |= {f"windows-{number}": f"windows-{number}" for number in range(1250, 1258)}
 
 
 def read_tables(path: Path) -> list[LabelTable]:
@@ -54,23 +51,12 @@ def _tables(data: bytes, name: str) -> list[LabelTable]:
 
 
 def _text_table(data: bytes, name: str) -> LabelTable:
-    text, encoding = _decoded(data)
+    text, encoding = decoded(data)
     if not exports.is_json(text):
         return replace(delimited_table(text, name), encoding=encoding)
     with _as_unreadable(name):
         sheet = exports.sheet_of_records(name, exports.json_records(text))
     return _sheet_tables([sheet])[0]
-
-
-def _decoded(data: bytes) -> tuple[str, str]:
-    """The text, and the name of an encoding that writes it back."""
-    from turbohtml.detect import Detection, detect
-
-    # The hint makes it Windows-1252 unless the evidence is strong: otherwise one Western file in a hundred is misread.
-    options = Detection(allowed=frozenset([*CODE_PAGES, "UTF-8", "UTF-8-SIG", "UTF-16LE", "UTF-16BE"]), tld="fr")
-    found = detect(data.replace(b"<", b" "), options).encoding  # a page's <meta> in a cell does not speak for the file
-    encoding = CODE_PAGES.get(found, found.lower()) if found and not data.isascii() else "utf-8"
-    return data.decode(encoding, "replace").removeprefix("\ufeff"), encoding
 
 
 @contextmanager

@@ -10,7 +10,7 @@ from typing import IO
 from webssl.records import Page, SkipLog
 from webssl.sources.items import USUAL, Item, Keep, noting_walls, with_redirects, without_redirects
 from webssl.sources.mirrors.tree import Tree
-from webssl.sources.streams.folder import Entry, folder_entries, open_bytes
+from webssl.sources.streams.folder import Entry, folder_entries, is_hidden, open_bytes
 from webssl.sources.walk import read_file, read_folder, read_tree
 
 STANDARD_INPUT = "-"
@@ -33,7 +33,7 @@ def holds_pages(path: str | os.PathLike[str]) -> bool:
     folder, name = os.path.split(os.path.abspath(path))
     entry = Entry(name, partial(open_bytes, path), os.fspath(path))
     items = read_tree(Tree(folder, partial(folder_entries, folder)), iter([entry]), SkipLog())
-    return os.path.isfile(path) and any(without_redirects(items))
+    return os.path.isfile(path) and not is_hidden(name) and any(without_redirects(items))
 
 
 def _standard_input() -> IO[bytes]:

@@ -35,7 +35,7 @@ def read_folder(folder: str, log: SkipLog, subfolder: str = "", keep: Keep = USU
 
 def read_tree(tree: Tree, entries: Iterator[Entry], log: SkipLog, keep: Keep = USUAL) -> Iterator[Item]:
     for entry in entries:
-        if any(map(is_hidden, entry.name.split("/"))):
+        if tree.depth and any(map(is_hidden, entry.name.split("/"))):  # a folder's are not listed
             log.skip(HIDDEN)
         elif httrack.OWN_FILES.search(entry.name):
             log.skip("HTTrack's own files")

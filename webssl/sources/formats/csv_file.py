@@ -4,24 +4,31 @@ The standard library reads them, and not PyArrow, which waits for a whole block 
 """
 
 import csv
+import io
 import re
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from functools import partial
+from itertools import islice, tee
 from typing import NamedTuple
 
+from webssl.output.cells import LIST_SEPARATOR
 from webssl.output.tables import unescaped
 from webssl.records import Page
 from webssl.sources import limits
 from webssl.sources.file import File
 from webssl.sources.formats.detect import HTML_NAME, ascii_view, looks_like_html
 from webssl.sources.rows import Row, is_crawl, layout_of, pages_in
-from webssl.sources.streams.byte_streams import CUT_OFF, Damage
-from webssl.sources.streams.lines import text_lines
+from webssl.sources.streams.byte_streams import CUT_OFF, UTF16_MARKS, Damage
+from webssl.sources.streams.text import decoded
 
 CSV_NAME = re.compile(r"\.[ct]sv(\.(gz|bz2|xz|zst))?$", re.I)
 DELIMITERS = ",\t;|"
 LINES_ABOVE_HEADER = 10
+URL_COLUMN = re.compile(rb"ur[il]|link", re.I)
+NOT_UTF8 = "tables that are not UTF-8, read as {}; if their text is garbled, save them as UTF-8"
 BAD_ROW = "rows whose cells do not fit the header, or whose quotes do not pair up"
+
+Cells = Iterator[tuple[int, list[str]]]  # those of each row, with the number of its first line
 
 
 class Header(NamedTuple):
@@ -40,13 +47,19 @@ def read_csv(file: File) -> Iterator[Page]:
     header = _header(file.head)
     if is_crawl(file, header.columns if header else []) and header:
         csv.field_size_limit(max(csv.field_size_limit(), limits.LINE_BYTES))
-        lines = islice(text_lines(file.head, file.stream, file.name, file.log), header.line, None)
-        yield from pages_in(_rows(lines, header), f"{file.name} line", file.log, file.keep)
+        if file.head.startswith(UTF16_MARKS):
+            text = io.TextIOWrapper(file.stream, "utf-16", "replace", newline="")
+        else:
+            text = io.TextIOWrapper(file.stream, "utf-8", "surrogateescape", newline="")
+        lines = islice(iter(partial(text.readline, limits.LINE_BYTES), ""), header.line, None)
+        rows = _rows(_in_code_page(_cells(lines, header), file), header)
+        yield from pages_in(rows, f"{file.name} line", file.log, file.keep)
 
 
 def _header(head: bytes) -> Header | None:
     """The first line that names the columns of a crawl. A title may stand above it, but no markup."""
-    lines = ascii_view(head).partition(b"<")[0].splitlines()[: LINES_ABOVE_HEADER + 1]
+    start = ascii_view(head).partition(b"<")[0]
+    lines = start.splitlines()[: LINES_ABOVE_HEADER + 1] if URL_COLUMN.search(start) else []
     for number, line in enumerate((line.decode(errors="replace") for line in lines), 1):
         for delimiter in filter(line.__contains__, DELIMITERS):
             columns = [name.strip() for name in next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))]
@@ -61,41 +74,54 @@ def _is_name(cell: str) -> bool:
     return cell[0].isalpha() and cell[-1].isalpha()
 
 
-def _rows(lines: Iterable[str], header: Header) -> Iterator[tuple[int, Row | str]]:
+def _rows(rows: Cells, header: Header) -> Iterator[tuple[int, Row | str]]:
     width, anchors = len(header.columns), layout_of(tuple(header.columns)).anchors
-    for number, cells in _cells(lines, header):
-        if not any(cells) or cells == header.columns:  # files that were joined repeat their header
+    for number, cells in rows:
+        if not any(cells) or cells[1:] == header.columns[1:]:  # files that were joined repeat their header
             continue
         if len(cells) < width or any(cells[width:]):
             yield number, BAD_ROW
             continue
         row: Row = {name: unescaped(cell.strip()) for name, cell in zip(header.columns, cells, strict=False)}
         for name in anchors:
-            row[name] = row[name].split(" | ") if row[name] else None
+            row[name] = row[name].split(LIST_SEPARATOR) if row[name] else None
         yield number, row
 
 
-def _cells(lines: Iterable[str], header: Header) -> Iterator[tuple[int, list[str]]]:
-    """The cells of each row, with the number of its first line."""
-    row_lines: list[str] = []
-
-    def noted() -> Iterator[str]:
-        for line in lines:
-            row_lines.append(line)
-            yield line
-
-    reader = csv.reader(noted(), delimiter=header.delimiter, strict=True, skipinitialspace=True)
-    number = header.line + 1
+def _cells(lines: Iterable[str], header: Header) -> Cells:
+    lines, lines_again = tee(lines)
+    reader = csv.reader(lines, delimiter=header.delimiter, strict=True, skipinitialspace=True)
     while True:
+        before = reader.line_num
+        number = header.line + before + 1
         try:
-            yield number, next(reader)
+            cells = next(reader)
         except StopIteration:
             return
         except csv.Error as error:
             if header.delimiter != "\t" and "end of data" in str(error):
                 raise Damage(f"{CUT_OFF}, or a quote on line {number} is never closed") from error
-            # Many writers of TSV quote nothing, so that a text may begin with a quote of its own.
-            for offset, line in enumerate(row_lines):
-                yield number + offset, line.split("\t") if header.delimiter == "\t" else [line]
-        number += len(row_lines)
-        row_lines.clear()
+            cells = None
+        row_lines = list(islice(lines_again, reader.line_num - before))
+        if cells is not None:
+            yield number, cells
+        elif header.delimiter == "\t":  # many writers of TSV quote nothing, so a text may begin with its own quote
+            yield from enumerate((line.split("\t") for line in row_lines), number)
+        else:
+            yield from enumerate(([line] for line in row_lines), number)
+
+
+def _in_code_page(rows: Cells, file: File) -> Cells:
+    """Excel saves CSV in the local code page, which shows at the first row that is not UTF-8."""
+    encoding = None
+    for number, cells in rows:
+        try:
+            if not all(map(str.isascii, cells)):
+                "".join(cells).encode()
+        except UnicodeEncodeError:
+            raw = [cell.encode(errors="surrogateescape") for cell in cells]
+            if not encoding:
+                encoding = decoded(b" ".join([file.head.rpartition(b" ")[0], *raw]))[1]
+                file.log.note(NOT_UTF8.format(encoding), file.name)
+            cells = [cell.decode(encoding, "replace") for cell in raw]
+        yield number, cells

@@ -13,8 +13,9 @@ from webssl.sources.file import File
 from webssl.sources.formats.detect import ascii_view
 from webssl.sources.items import USUAL, Keep, noting_walls
 from webssl.sources.rows import Row, is_crawl, layout_of, pages_in
-from webssl.sources.streams.byte_streams import UTF16_MARKS, as_text
+from webssl.sources.streams.byte_streams import UTF16_MARKS
 from webssl.sources.streams.lines import byte_lines
+from webssl.sources.streams.text import decoded
 
 NOT_JSON = "lines that are not one whole JSON object"
 JSONL_NAME = re.compile(r"\.(jsonl|ndjson|jl|jsonlines)(\.(gz|bz2|xz|zst))?$", re.I)
@@ -97,7 +98,7 @@ def _records(line: bytes) -> list[Any]:
     try:
         record = orjson.loads(line)
     except orjson.JSONDecodeError:
-        return [record for part in line.splitlines() for record in _lenient_records(as_text(part)[0])]
+        return [record for part in line.splitlines() for record in _lenient_records(decoded(part)[0])]
     return record if isinstance(record, list) else [record]
 
 

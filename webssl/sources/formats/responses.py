@@ -19,8 +19,10 @@ UNKNOWN_TYPES = ("", "application/octet-stream", "unknown/unknown", "application
 STATUS_LINE = re.compile(rb"\s{0,8}HTTP(?:/[\d.]*)? +(\d{3})\b")
 BLANK_LINE = re.compile(rb"\n\r*\n")
 FOLD = re.compile(r"\r?\n[ \t]+")
+ANY_FIELD = re.compile(r"\n([^:\n]*):(.*)")
+NEEDED_FIELD = re.compile(r"\n(content-(?:type|encoding|range)|transfer-encoding|location)[ \t]*:(.*)", re.I)
 CHARSET = re.compile(r"charset\s*=\s*[\"']?([^\s;,\"']+)", re.I)
-MEDIA_TYPE = re.compile(r"[^\s;,]*")
+END_OF_TYPE = re.compile(r"[\s;,]")
 FIELD_LINES = re.compile(rb"[A-Za-z][\w -]{0,60}:.*\n(?:[^<:\r\n]*:.*\n|[ \t]+[^\s<].*\n){0,200}")
 USUAL_FIELDS = {"date", "server", "mime-version", "last-modified", "content-length", "set-cookie", "connection"}
 
@@ -34,7 +36,7 @@ class Head(NamedTuple):
 
     @property
     def media_type(self) -> str:
-        return MEDIA_TYPE.findall(self.fields.get("content-type", "").lower())[0]
+        return END_OF_TYPE.split(self.fields.get("content-type", ""), 1)[0].lower()
 
     @property
     def charset(self) -> str | None:
@@ -42,11 +44,12 @@ class Head(NamedTuple):
         return found[1] if found else None
 
 
-def header_fields(block: bytes) -> dict[str, str]:
+def header_fields(block: bytes, wanted: re.Pattern[str] = ANY_FIELD) -> dict[str, str]:
     """The `Name: value` lines of an HTTP or WARC header, by lower-case name."""
-    lines = FOLD.sub(" ", block.decode(errors="backslashreplace")).split("\n")
-    pairs = (line.partition(":") for line in lines)
-    return {name.strip().lower(): value.strip() for name, colon, value in pairs if colon}
+    text = "\n" + block.decode(errors="backslashreplace")
+    if "\n " in text or "\n\t" in text:
+        text = "\n" + FOLD.sub(" ", text).lstrip()
+    return {name.rstrip().lower(): value.strip() for name, value in wanted.findall(text)}
 
 
 def http_head(data: bytes, start: int = 0) -> Head | None:
@@ -55,7 +58,7 @@ def http_head(data: bytes, start: int = 0) -> Head | None:
     while (head is None or head.status < 200) and (status := STATUS_LINE.match(data, start)):
         blank = BLANK_LINE.search(data, status.end(), limits.HEADER_BYTES)
         start = blank.end() if blank else min(len(data), limits.HEADER_BYTES)
-        head = Head(int(status[1]), header_fields(data[status.end() : start]), start)
+        head = Head(int(status[1]), header_fields(data[status.end() : start], NEEDED_FIELD), start)
     return head
 
 

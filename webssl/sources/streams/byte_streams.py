@@ -9,6 +9,8 @@ from functools import partial
 from itertools import chain
 from typing import IO, Any
 
+from isal import isal_zlib
+
 from webssl.sources import limits
 
 HEAD_BYTES = 8192
@@ -22,8 +24,9 @@ COMPRESSED = (GZIP, ZSTD, XZ, *BZIP2, *SKIPPABLE)
 GZIP_FRAMING = 16 + zlib.MAX_WBITS
 PADDING = b"\0\r\n"
 UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
-BYTE_ORDER_MARKS = {codecs.BOM_UTF8: "utf-8-sig", codecs.BOM_UTF16_LE: "utf-16", codecs.BOM_UTF16_BE: "utf-16"}
 CUT_OFF = "it is cut off"
+
+IsEnough = Callable[[bytes], bool] | None
 
 
 class Damage(Exception):
@@ -39,7 +42,7 @@ def as_damage() -> Iterator[None]:
         raise
     except EOFError as error:
         raise Damage(CUT_OFF) from error
-    except zlib.error as error:
+    except (zlib.error, isal_zlib.error) as error:  # type: ignore[misc]  # its stub is wrong
         raise Damage("its compressed data is corrupt") from error
     except Exception as error:
         raise Damage(getattr(error, "strerror", None) or str(error) or "its data is corrupt") from error
@@ -64,15 +67,18 @@ class Stream(io.RawIOBase):
         return size
 
 
-def unpacked(file: Any, is_enough: Callable[[bytes], bool] | None = None) -> tuple[bytes, "io.BufferedReader[Stream]"]:
+def unpacked(file: Any, is_enough: IsEnough = None) -> tuple[bytes, "io.BufferedReader[Stream] | io.BytesIO"]:
     """The first bytes of a file's content, and the whole content as a stream, both free of any compression.
 
     They are `HEAD_BYTES` long, unless `is_enough` is content with fewer: a pipe may have no more to give for a while.
     """
     blocks = _blocks(file)
     for _ in range(limits.NESTING + 1):
-        head, blocks = _with_head(blocks, is_enough)
-        stream = io.BufferedReader(Stream(blocks), BUFFER_BYTES)
+        start, rest = _read_ahead(blocks, is_enough)
+        head = start[:HEAD_BYTES]
+        if rest is None and not head.startswith(COMPRESSED):
+            return head, io.BytesIO(start)  # most files of a folder are this small
+        stream = io.BufferedReader(Stream(chain([start], rest or ())), BUFFER_BYTES)
         if not head.startswith(COMPRESSED):
             return head, stream
         blocks = _decompressing(head, stream)
@@ -101,20 +107,22 @@ def _blocks(file: Any) -> Iterator[bytes]:
     return iter(partial(file.read1, BLOCK_BYTES), b"")
 
 
-def _with_head(blocks: Iterator[bytes], is_enough: Callable[[bytes], bool] | None) -> tuple[bytes, Iterator[bytes]]:
-    """The first bytes, and all the blocks again. Damage is put off until the bytes before it have been read."""
+def _read_ahead(blocks: Iterator[bytes], is_enough: IsEnough) -> tuple[bytes, Iterator[bytes] | None]:
+    """The first blocks, and the others if there may be any. Damage is put off until the bytes before it are read."""
     start = b""
     try:
         with as_damage():
-            while len(start) < HEAD_BYTES and (block := next(blocks, None)) is not None:
+            for block in blocks:
                 start += block
-                if is_enough and (start.startswith(COMPRESSED) or is_enough(start[:HEAD_BYTES])):
-                    break
+                if len(start) >= (HEAD_BYTES if is_enough else BUFFER_BYTES):
+                    return start, blocks
+                if is_enough and (start.startswith(COMPRESSED) or is_enough(start)):
+                    return start, blocks
     except Damage as damage:
         if not start:
             raise
-        blocks = _raising(damage)
-    return start[:HEAD_BYTES], chain([start], blocks)
+        return start, _raising(damage)
+    return start, None
 
 
 def _raising(damage: Damage) -> Iterator[bytes]:
@@ -124,7 +132,7 @@ def _raising(damage: Damage) -> Iterator[bytes]:
 
 def _decompressing(head: bytes, stream: "io.BufferedReader[Stream]") -> Iterator[bytes]:
     if head.startswith(GZIP):
-        return decompressed(stream, partial(zlib.decompressobj, GZIP_FRAMING))
+        return decompressed(stream, partial(isal_zlib.decompressobj, GZIP_FRAMING))  # 2.5 times as fast as zlib
     if head.startswith((ZSTD, *SKIPPABLE)):
         return _zstandard(head, stream)
     if head.startswith(XZ):
@@ -172,12 +180,3 @@ def read_exactly(stream: IO[bytes], size: int) -> bytes:
 def discard(stream: IO[bytes], size: int) -> None:
     for start in range(0, size, BLOCK_BYTES):
         read_exactly(stream, min(BLOCK_BYTES, size - start))
-
-
-def as_text(data: bytes) -> tuple[str, str]:
-    """A file that an editor or a spreadsheet saved, as text, and the name of its encoding."""
-    marked = next((name for mark, name in BYTE_ORDER_MARKS.items() if data.startswith(mark)), None)
-    try:
-        return data.decode(marked or "utf-8"), marked or "utf-8"
-    except UnicodeDecodeError:
-        return data.decode(marked or "windows-1252", "replace"), marked or "windows-1252"

@@ -44,7 +44,7 @@ def folder_entries(folder: str, log: SkipLog, prefix: str = "") -> Iterator[Entr
                 log.skip(HIDDEN)
             elif f".{child.name}{RECEIPT_ENDING}" in receipts and is_own_output(child.path, prefix.count("/")):
                 log.skip(OWN_RESULTS)
-            elif os.path.isfile(child):
+            elif _is_file(child):
                 yield Entry(prefix + child.name, partial(open_bytes, child.path), child.path)
             elif os.path.isdir(child) and (real := os.path.realpath(child)) not in above:
                 subfolders.append((child.path, f"{prefix}{child.name}/", above | {real}))
@@ -68,6 +68,11 @@ def folder_files(folder: str) -> list[Path]:
 
 def open_bytes(path: str | os.PathLike[str]) -> IO[bytes]:
     return open(path, "rb")
+
+
+def _is_file(child: os.DirEntry[str]) -> bool:
+    """The listing knows, so that only a link costs a call to the system."""
+    return child.is_file(follow_symlinks=False) or os.path.isfile(child)
 
 
 def _children(path: str, log: SkipLog) -> list[os.DirEntry[str]]:
