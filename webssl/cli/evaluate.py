@@ -44,7 +44,7 @@ def evaluate(
     if output:
         from webssl.evaluation.report import evaluation_report
 
-        evaluation_report(result, f"Evaluation of {model.name}").write_html(output)
+        evaluation_report(result, f"Evaluation of {model.name}", sources, list(map(str, labels))).write_html(output)
     for line in _lines(result):
         tell(line)
     if output:
@@ -78,7 +78,11 @@ def _lines(result: "Evaluation") -> Iterator[str]:
     from webssl.evaluation import tables
 
     yield from tables.summary(result) + tables.notes(result)
-    for make_table in (tables.class_table, tables.confusion_table, tables.coverage_table, tables.calibration_table):
+    for make_table in (tables.target_table, tables.class_table, tables.confusion_table):
+        yield from _aligned(make_table(result), str.rjust)
+    if result.errors:
+        yield from _aligned(tables.pair_table(result), str.ljust)
+    for make_table in (tables.coverage_table, tables.calibration_table):
         yield from _aligned(make_table(result), str.rjust)
     if result.errors:
         title, header, rows = tables.error_table(result, ERRORS_SHOWN)

@@ -10,10 +10,13 @@ from typing import Annotated, NoReturn
 import typer
 
 from webssl import __version__
+from webssl.cli.audit import audit
 from webssl.cli.console import prepare_console, say
 from webssl.cli.corpora import corpora
 from webssl.cli.evaluate import evaluate
 from webssl.cli.explain import explain
+from webssl.cli.find import find
+from webssl.cli.groups import groups
 from webssl.cli.label import label
 from webssl.cli.options import ABOUT_SOURCES, Command
 from webssl.cli.pages import pages
@@ -31,7 +34,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
 )
-for command in (train, predict, evaluate, explain, suggest, label, pages):
+for command in (groups, find, label, suggest, train, audit, evaluate, explain, predict, pages):
     app.command(cls=Command, epilog=ABOUT_SOURCES)(command)
 app.add_typer(report)
 app.add_typer(corpora)

@@ -12,6 +12,7 @@ def suggest(
     labels: options.Labels = (),
     n: Annotated[int, options.count("-n", description="How many pages.")] = 20,
     strategy: options.Strategy = "auto",
+    encoder: options.Encoder = "auto",
     seed: options.Seed = 0,
     jobs: options.Jobs = None,
     output: options.Table = None,
@@ -22,6 +23,7 @@ def suggest(
     """
     from webssl.cli.inputs import reading
     from webssl.explore.advisor import Advisor
+    from webssl.explore.naming import titles
     from webssl.labels.matching import describe_unmatched, match_labels
     from webssl.labels.read import label_folders, read_label_rows
 
@@ -29,13 +31,12 @@ def suggest(
     rows = read_label_rows(labels)
     with reading(list(sources) + label_folders(labels, sources), jobs, cached=True) as crawl, progress("Choosing"):
         known, unmatched = match_labels(rows, crawl.names())
-        advice = Advisor(crawl, known, seed).advise(known, n, strategy)
-        wanted = set(advice.urls)
-        titles = {page.url: page.title for page in crawl if page.url in wanted}
+        advice = Advisor(crawl, known, seed, jobs, encoder=encoder).advise(known, n, strategy)
+        title_of = titles(crawl, set(advice.urls))
     if unmatched:
         say(describe_unmatched(unmatched))
     if len(advice.urls) < n:
         say(f"Only {len(advice.urls):,} pages are left to suggest.")
     guesses = {url: str(guess.label) for url, guess in advice.guesses.items()}
-    table = [(url, None, titles[url], guesses.get(url)) for url in advice.urls]
+    table = [(url, None, title_of[url], guesses.get(url)) for url in advice.urls]
     write_table(("url", "label", "title", "guess"), table, output)

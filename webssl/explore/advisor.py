@@ -9,6 +9,7 @@ import numpy as np
 
 from webssl.crawl.opening import Pages, open_pages
 from webssl.errors import LabelsError
+from webssl.explore.atlas import Atlas
 from webssl.features.space import unit_rows
 from webssl.labels.matching import LabelRow, label_rows, match_labels
 from webssl.learn import queries
@@ -43,7 +44,9 @@ class Advisor:
     seed
         One seed gives one advice.
     jobs
-        Processes to use for parsing.
+        Processes to use. By default all cores.
+    encoder
+        The pretrained model that gives a page's meaning: "auto", "none", a name on the Hugging Face hub, or a folder.
 
     Examples
     --------
@@ -56,13 +59,29 @@ class Advisor:
     30
     """
 
-    def __init__(self, pages: Pages, labelled: Collection[str] = (), seed: int = 0, jobs: int | None = None) -> None:
+    def __init__(
+        self,
+        pages: Pages,
+        labelled: Collection[str] = (),
+        seed: int = 0,
+        jobs: int | None = None,
+        *,
+        encoder: str = "auto",
+    ) -> None:
         with open_pages(pages, jobs) as crawl:
             known, _ = match_labels((LabelRow(url, "") for url in labelled), crawl.names())
-            self.examples = gather_examples(crawl, known, "full", seed)
+            self.examples = gather_examples(crawl, known, "full", seed, encoder, jobs)
             studied = set(self.examples.urls)
             self._names = [(url, path) for url, path in crawl.names() if url in studied]
         self.urls, self.seed = self.examples.urls, seed
+        self._atlas: Atlas | None = None
+
+    @property
+    def atlas(self) -> Atlas:
+        """That of the present `examples`."""
+        if self._atlas is None or self._atlas.examples is not self.examples:
+            self._atlas = Atlas(self.examples)
+        return self._atlas
 
     def advise(self, labels: Mapping[str, Any], n: int, strategy: str = "auto", skip: Collection[str] = ()) -> Advice:
         """Choose `n` pages that have no label and are not in `skip`."""
