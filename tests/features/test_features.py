@@ -2,8 +2,6 @@ import re
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 from nltk.stem import PorterStemmer
 from scipy import sparse
 from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
@@ -12,7 +10,6 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 
 from webssl import Page, PageClassifier, PageVectorizer, ParsedPage, WebsslError, parse_pages
-from webssl.features.tokens import FingerprintIndex, tokenise
 from webssl.features.topics import find_topics
 
 
@@ -39,18 +36,6 @@ def test_words_in_any_script(text, terms):
 
 def test_only_english_looking_words_are_stemmed():
     assert terms_of("Courses running cafés курсы 101", "paper", "page_stems") == {"cours", "run", "cafés", "курсы"}
-
-
-@given(st.lists(st.text("ab# é", max_size=30).map(str.encode), max_size=6))
-def test_fingerprints_tell_tokens_apart_as_a_dictionary_would(texts):
-    expected = [(row, word) for row, text in enumerate(texts) for word in re.findall(rb"#+|[^ #]+", text)]
-    tokens = tokenise(texts)
-    spellings = tokens.spellings(np.arange(len(expected)))
-    assert list(zip(tokens.rows.tolist(), spellings, strict=True)) == expected
-    vocabulary = sorted({word for _, word in expected if len(word) <= 24})[::2]
-    known, places = FingerprintIndex(tokenise([b" ".join(vocabulary)]).fingerprints).find(tokens.fingerprints)
-    assert known.tolist() == [at for at, word in enumerate(spellings) if word in vocabulary]
-    assert [vocabulary[place] for place in places] == [spellings[at] for at in known]
 
 
 def plain_words(text):

@@ -1,6 +1,7 @@
 """A batch of texts to its tokens, each as a 64-bit fingerprint.
 
-It does what `text.split()` and a dictionary would, five times as fast, because no word becomes a Python object.
+It does what `text.split()` and a dictionary would, but no word becomes a Python object: over four times as fast on
+the pages of WebKB and WCXB (benchmarks/reading.py).
 """
 
 from collections.abc import Sequence
@@ -43,16 +44,31 @@ def tokenise(texts: Sequence[bytes]) -> Tokens:
 
 
 def _fingerprints(data: bytes, starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
-    """Up to eight bytes, a token is its own number. A longer one mixes in its length, middle and end."""
+    """Up to eight bytes, a token is its own number. A longer one mixes in its length, its end and all between."""
     eight_bytes_at = np.ndarray(len(data) - 7, "<u8", data, strides=(1,))
     numbers = eight_bytes_at[starts] & FIRST_BYTES.take(lengths, mode="clip")
     long = np.flatnonzero(lengths > 8)
-    mixed, start, spare = numbers[long], starts[long], lengths[long] - 8
-    for part in (spare.astype(np.uint64), eight_bytes_at[start + spare // 2], eight_bytes_at[start + spare]):
-        mixed *= SCRAMBLE
-        mixed ^= (mixed >> 32) ^ part
-    numbers[long] = mixed
+    starts, lengths = starts.take(long), lengths.take(long)
+    mixed = _mix(_mix(numbers.take(long)) + lengths.astype(np.uint64)) ^ eight_bytes_at[starts + lengths - 8]
+    if len(longer := np.flatnonzero(lengths > 16)):
+        mixed[longer] += _middles(eight_bytes_at, starts.take(longer), lengths.take(longer))
+    numbers[long] = _mix(mixed)
     return numbers * SCRAMBLE
+
+
+def _middles(eight_bytes_at: np.ndarray, starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+    """For each token, the sum of its pieces of eight bytes but the first and the last, each mixed with its place."""
+    n_pieces = (lengths - 9) // 8
+    firsts = n_pieces.cumsum() - n_pieces
+    places = np.arange(n_pieces.sum()) - np.repeat(firsts, n_pieces) + 1
+    pieces = eight_bytes_at[np.repeat(starts, n_pieces) + 8 * places]
+    return np.add.reduceat(_mix(_mix(pieces) + places.astype(np.uint64)), firsts)
+
+
+def _mix(numbers: np.ndarray) -> np.ndarray:
+    """One to one, and a change in any bit reaches both ends."""
+    numbers = (numbers ^ numbers >> 32) * SCRAMBLE
+    return numbers ^ numbers >> 32
 
 
 class FingerprintIndex:
