@@ -1,4 +1,6 @@
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from webssl.features.words import words
 
@@ -21,3 +23,13 @@ def test_capitals_and_optional_marks_make_no_other_word(written, plain):
 @pytest.mark.parametrize(("one", "other"), [("schön", "schon"), ("мой", "мои"), ("कल", "काल"), ("żona", "zona")])
 def test_marks_that_make_another_letter_stay(one, other):
     assert words(one) != words(other)
+
+
+def test_half_width_kana_are_kana():
+    assert words("ｶﾞｲﾄﾞ") == words("ガイド")
+
+
+@given(st.text("aZ7 .éİıß½ＡЯя中文กั٣َـ’\u00ad\ud83d", max_size=40))
+def test_words_do_not_depend_on_the_script_around_them(text):
+    in_english, in_russian = words("a" * 500 + " " + text), words("я" * 500 + " " + text)
+    assert in_english.split()[1:] == in_russian.split()[1:]

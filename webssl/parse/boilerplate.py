@@ -36,7 +36,8 @@ def _left_open(menus: list[Element], document: Document, html: str | bytes) -> l
     if not large:
         return []
     source = html if isinstance(html, str) else html.decode("latin-1")
-    missing = len(menus) - source.lower().count(f"</{large[0].tag}")
+    end_tag = f"</{large[0].tag}"
+    missing = len(menus) - (source.count(end_tag) or source.lower().count(end_tag))
     return large[: max(0, missing)]
 
 

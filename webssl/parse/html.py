@@ -32,8 +32,8 @@ WITHOUT_END_TAG = (
 )
 LONGEST_ANCHOR = 2000
 LONGEST_BASE = 2000  # it is repeated in every relative link
-# The parser repeats an unclosed <a> or <b> in each later paragraph, with its attributes, and links can lie within
-# links. So names and links are each read up to this many times the page's own length.
+# The parser repeats an unclosed <a> in each later paragraph, and links can lie within links. So they are read up to
+# this many times the page's own length.
 MOST_REPEATS = 10
 
 Links = dict[str, list[str]]  # the key of a link's target, to the text of each link that leads there
@@ -60,31 +60,29 @@ def _read(page: Page, wants_markup: bool, links: Links | None) -> ParsedPage:
     if "noframes" in tags:
         tags |= _tags(without_frames(document))
     title, description = _title(document), description_of(document) if "meta" in tags else ""
-    names = declared_names(document) if wants_markup and ("meta" in tags or "script" in tags) else []
-    own_names = ""
-    if "dialog" in tags or document.select_one("[class],[id],[itemtype],[role]"):
-        own_names = " ".join(dict.fromkeys(element_names(document, MOST_REPEATS * len(page.html))))
-        _remove(document, tags & NOT_TEXT)
-        remove_consent_dialogs(document, own_names)
-    else:
-        _remove(document, tags & NOT_TEXT)
-    markup = f"<{'> <'.join(sorted(tags))}>\n{' '.join([*dict.fromkeys(names), own_names])}" if wants_markup else ""
+    declared = declared_names(document) if wants_markup and ("meta" in tags or "script" in tags) else []
+    has_names = "dialog" in tags or document.select_one("[class],[id],[itemtype],[role]")
+    names = " ".join(dict.fromkeys(declared + element_names(document) if has_names else declared))
+    markup = f"<{'> <'.join(sorted(tags))}>\n{names}" if wants_markup else ""
+
+    if not_text := tags & NOT_TEXT:
+        document.remove(",".join(not_text))
+    if has_names:
+        remove_consent_dialogs(document, names)
     if "noscript" in tags:
         remove_calls_for_scripts(document)
     strip_comments_node(document)
     if inline := tags & INLINE:
         document.strip_tags(",".join(inline))
     if links is not None:
-        links |= _links(document, page)
+        links |= _links(_with_joined_texts(document), tags, page)
     remove_navigation(document, tags, page.html)
     if "a" in tags:
         _run_links_into_text(document)
-    _join_texts(document)
-    text = "\f".join(document.strings)
+
+    text = _fullest("\f".join(_with_joined_texts(document).strings), page, description)
     headings = _take_headings(document) if tags & HEADINGS else ""
-    return ParsedPage(
-        page.url, title, _fullest(text, page, description), headings, markup, anchors, page.path, description
-    )
+    return ParsedPage(page.url, title, text, headings, markup, anchors, page.path, description)
 
 
 def parse_document(page: Page) -> Document:
@@ -135,11 +133,6 @@ def _title(document: Document) -> str:
     return "" if title is None else _tidy(title.strings)
 
 
-def _remove(document: Document, tags: set[str]) -> None:
-    if tags:
-        document.remove(",".join(tags))
-
-
 def _run_links_into_text(document: Document) -> None:
     """Links that touch stay apart, as a style sheet would set them."""
     for link in cast(list[Element], TOUCHING_LINKS(document)):
@@ -147,9 +140,10 @@ def _run_links_into_text(document: Document) -> None:
     document.strip_tags("a")
 
 
-def _join_texts(document: Document) -> None:
+def _with_joined_texts(document: Document) -> Document:
     """Join the pieces of text that have come to touch."""
     cast(Element, document.root).normalize()
+    return document
 
 
 def _take_headings(document: Document) -> str:
@@ -165,9 +159,8 @@ def _fullest(text: str, page: Page, description: str) -> str:
     return description if description and (not text or text.isspace()) else text
 
 
-def _links(document: Document, page: Page) -> Links:
+def _links(document: Document, tags: set[str], page: Page) -> Links:
     """Most links lead out of the crawl, so their text is tidied only once the join has shown that they do not."""
-    _join_texts(document)
     hrefs, texts, budget = [], [], MOST_REPEATS * len(page.html)
     for link in document.select("a[href],area[href]"):
         href, text = link.attr("href") or "", " ".join(link.strings)
@@ -177,7 +170,8 @@ def _links(document: Document, page: Page) -> Links:
             break
         hrefs.append(href)
         texts.append(text.strip()[:LONGEST_ANCHOR])
-    base = document.base_url(absolute_url(page.url))[:LONGEST_BASE]
+    url = absolute_url(page.url)
+    base = (document.base_url(url) if "base" in tags else url)[:LONGEST_BASE]
     links: Links = {}
     for key, text in zip(link_keys(base, hrefs), texts, strict=True):
         if key and text:

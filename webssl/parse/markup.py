@@ -1,12 +1,16 @@
 """What a page tells of itself beside its text: its description, and the names that its author gave its parts."""
 
 import re
-from collections.abc import Iterator
+from typing import cast
 
-from turbohtml import Document, Element
+from turbohtml import Document, Element, XPath
 
 DESCRIPTIONS = ("description", "og:description", "twitter:description")
 SCHEMA_TYPE = re.compile(r'"@type"\s*:\s*\[?\s*"([^"]{1,80})"')
+# Limited in number and length, because the parser repeats an unclosed <b> or <a> in each later paragraph.
+NAMING_ATTRIBUTES = [
+    XPath(f"(//*/@{name})[position() <= 20000][string-length() < 3000]") for name in ("itemtype", "id", "class")
+]
 
 
 def description_of(document: Document) -> str:
@@ -29,14 +33,10 @@ def declared_names(document: Document) -> list[str]:
     return names
 
 
-def element_names(document: Document, budget: int) -> Iterator[str]:
-    """The item types, ids and classes of the page's elements, up to a number of characters."""
-    for attribute in ("itemtype", "id", "class"):
-        for element in document.select(f"[{attribute}]"):
-            name = element.attr(attribute) or ""
-            if (budget := budget - len(name)) < 0:
-                return
-            yield name
+def element_names(document: Document) -> list[str]:
+    """The item types, ids and classes of the page's elements."""
+    item_types, ids, classes = (cast(list[str], attribute(document)) for attribute in NAMING_ATTRIBUTES)
+    return item_types + ids + classes
 
 
 def _meta_name(meta: Element) -> str:
