@@ -21,7 +21,7 @@ def _some(what: str) -> Any:
     return Option(metavar="A,B", show_default="all", description=f"Run only these {what}.")
 
 
-@report.command()
+@report.command(cls=options.Command)
 def table7(output: Folder, runs: Runs = 5, seed: options.Seed = 0, jobs: options.Jobs = None) -> None:
     """The tri-training paper's Table VII: course pages from 12 labels."""
     from webssl.experiments.table7.report import run
@@ -33,7 +33,7 @@ def table7(output: Folder, runs: Runs = 5, seed: options.Seed = 0, jobs: options
     print(output / "table7.html")
 
 
-@report.command()
+@report.command(cls=options.Command)
 def uci(
     output: Folder,
     runs: Runs = 3,
@@ -52,7 +52,7 @@ def uci(
     print(page)
 
 
-@report.command()
+@report.command(cls=options.Command)
 def benchmark(
     output: Folder,
     runs: Runs = 10,
