@@ -1,4 +1,7 @@
-"""Normalised URLs. They serve only to match links and typed labels to pages, and are never shown."""
+"""Normalised URLs. They serve only to match links and typed labels to pages, and are never shown.
+
+Ada parses them, but for the plain ones: most links are, and a call for each was the largest cost of reading a crawl.
+"""
 
 import os
 import re
@@ -45,7 +48,7 @@ def link_key(base: str, href: str) -> str | None:
 
 
 def link_keys(base: str, hrefs: Iterable[str]) -> list[str | None]:
-    """The `link_key` of each. Most links are plain, and need no parser: this is where reading a crawl spends most."""
+    """The `link_key` of each."""
     plain_base = PLAIN_URL.fullmatch(base)
     own_host, own_path = plain_base.groups() if plain_base else (None, "")
     folder = f"{own_host}{own_path.rpartition('/')[0]}/"

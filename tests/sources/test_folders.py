@@ -86,6 +86,13 @@ def test_the_folder_of_one_host_is_a_mirror_too(tmp_path):
     assert urls(read(write(tmp_path, HTTRACK) / "a.example")[0]) == sorted(HTTRACK_ANCHORS)
 
 
+def test_links_reach_a_page_whose_name_wget_lengthened(tmp_path):
+    links = '<a href="/Node.js">node</a> <a href="/own">own</a>'
+    files = {"index.html": html("A", links), "Node.js.html": html("B"), "own": html("C"), "own.html": html("D")}
+    pages = parse_pages(read(write(tmp_path / "a.example", files))[0], jobs=1)
+    assert {page.title: page.anchors for page in pages} == {"A": (), "B": ("node",), "C": ("own",), "D": ()}
+
+
 def test_a_crawl_named_for_its_site_is_not_taken_for_the_host(tmp_path):
     folder = write(tmp_path / "a.example", {"www.a.example/x.html": html("X")})
     assert urls(read(folder)[0]) == ["http://www.a.example/x.html"]

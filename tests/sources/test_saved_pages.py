@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import re
 from email.message import EmailMessage
 
 import pytest
@@ -31,6 +32,13 @@ def test_mhtml_is_one_page_under_its_own_url(tmp_path, content):
     [page], log = read(write(tmp_path, {"saved.mht": content}))
     assert (page.url, page.html.decode(page.charset).strip()) == (URL, PAGE.strip())
     assert page.path.endswith("saved.mht") and not log.lines()
+
+
+@pytest.mark.parametrize("line_end", [b"\r\n", b"\r", b" \n"])
+def test_mhtml_with_other_line_ends_has_the_same_words(tmp_path, line_end):
+    content = re.sub(rb"(?<=.)\n", line_end, mhtml()) if b" " in line_end else mhtml().replace(b"\n", line_end)
+    [page], _ = read_bytes(tmp_path, content)
+    assert (page.url, page.html.decode().split()) == (URL, PAGE.split())
 
 
 def test_mhtml_of_a_local_file_keeps_its_path(tmp_path):
@@ -103,6 +111,11 @@ def test_listed_pages_get_their_rendered_text_and_frames_are_named(tmp_path, kin
     assert texts(pages) == [("one", "One"), ("two", "Two")]
     assert pages[0].html == html("one")
     assert list(log.examples.values()) == [["http://a.example/frame"]]
+
+
+def test_the_archive_folder_alone_still_has_its_texts(tmp_path):
+    write(tmp_path, COLLECTIONS["text in a WARC of its own"] | {"archive/rec.warc": RESPONSES})
+    assert texts(read(tmp_path / "archive")[0]) == [("one", "One"), ("frame", None), ("two", "Two")]
 
 
 def test_a_packer_that_lists_only_the_first_page_loses_none(tmp_path):

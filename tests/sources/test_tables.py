@@ -101,7 +101,7 @@ def test_a_tsv_that_quotes_nothing_keeps_its_quotes(tmp_path):
 
 
 def test_bad_rows_and_a_cut_are_named_by_line(tmp_path):
-    pages, log = read_bytes(tmp_path, b'url,text\na,"two\nlines"\nb,one, too many\nc\nd,good\ne,"cut of', "a.csv")
+    pages, log = read_bytes(tmp_path, b'url,text\na,"two\nlines"\nb,one, too many\nc,\nd,good\ne,"cut of', "a.csv")
     assert urls(pages) == ["a", "d"]
     assert "line 7" in log.damage[0]
     assert [name[-6:] for names in log.examples.values() for name in names] == ["line 4", "line 5"]
@@ -189,6 +189,16 @@ def test_labels_and_results_in_a_crawl_folder_are_not_pages(tmp_path, table):
     assert pages == PAGES
     assert list(log.counts.values()) == [3] and not log.damage
     assert [holds_pages(tmp_path / name) for name in [*files, "z.csv"]] == [False, False, False, True]
+
+
+def test_a_crawls_first_line_need_not_be_a_page(tmp_path):
+    files = {
+        "a.jsonl": as_jsonl([{"began": "Monday"}, ROWS[0]]),
+        "b.jsonl": as_jsonl([{"url": "x", "label": "job", "error": "timeout"}, ROWS[1]]),
+        "package.json": b'{"dependencies": {"markdown": "0.5"}}',
+    }
+    pages, log = read(write(tmp_path, files))
+    assert pages == PAGES and "package.json" not in str(log.lines())
 
 
 def test_a_sites_own_tables_are_not_pages(tmp_path):

@@ -33,7 +33,7 @@ NAMES = {
     "error": ("error", "errormessage"),
     "nested": ("metadata", "meta", "crawl"),
     "label": ("label", "labels", "annotations", "annotationid", "viewid"),
-    "score": ("confidence", "score", "subject"),
+    "score": ("confidence", "score"),
 }
 PAGES_COLUMNS = ("url", "title", "text", "anchors")
 NOT_LETTERS = re.compile(r"[\W_]")
@@ -65,6 +65,10 @@ class Layout(NamedTuple):
     @property
     def holds_pages(self) -> bool:
         return bool((self.url or self.nested) and self.contents)
+
+    @property
+    def tells_of_failure(self) -> bool:
+        return bool(self.status or self.success or self.error)
 
     @property
     def columns(self) -> list[str]:
@@ -109,7 +113,7 @@ def page_of(row: Row, keep: Keep) -> Page | str:
         layout = layout_of(tuple(row))
     url = _cell(row, layout.url)
     html, text = _content(row, layout)
-    if (layout.status or layout.success or layout.error) and _has_failed(row, layout, bool(html or text)):
+    if layout.tells_of_failure and _has_failed(row, layout, bool(html or text)):
         return FAILED
     if not (url and isinstance(url, str)) or (html is None and text is None):
         return NO_PAGE

@@ -1,7 +1,9 @@
 """From a file or a folder to its pages: each format goes to its reader, and each archive's files go round again."""
 
+import io
 import os
 import re
+import stat
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from functools import partial
@@ -53,14 +55,14 @@ def read_file(entry: Entry, log: SkipLog, keep: Keep, tree: Tree | None = None) 
         with as_damage():
             opened = entry.open()
         with closing(opened):
-            size = _size(opened, entry)
+            size = _size(opened)
             try:
                 head, stream = unpacked(opened, is_enough if is_pipe else None)
                 yield from _read_content(File(name, head, stream, entry.on_disk, not tree, log, keep), entry, tree)
             except Damage:
-                _check_size(opened, entry, size)
+                _check_size(opened, size)
                 raise
-            _check_size(opened, entry, size)
+            _check_size(opened, size)
 
 
 @contextmanager
@@ -72,12 +74,16 @@ def reporting_damage(name: str, log: SkipLog) -> Iterator[None]:
         log.damage.append(f"{name}: {damage}. Only pages before that point were read; copy or crawl it again.")
 
 
-def _size(opened: IO[bytes], entry: Entry) -> int:
-    return os.fstat(opened.fileno()).st_size if entry.on_disk else 0
+def _size(opened: IO[bytes]) -> int:
+    """That of a file on disk, which standard input may be too. Otherwise 0."""
+    if not isinstance(getattr(opened, "raw", None), io.FileIO):
+        return 0
+    status = os.fstat(opened.fileno())
+    return status.st_size if stat.S_ISREG(status.st_mode) else 0
 
 
-def _check_size(opened: IO[bytes], entry: Entry, size: int) -> None:
-    if _size(opened, entry) < size:
+def _check_size(opened: IO[bytes], size: int) -> None:
+    if _size(opened) < size:
         raise Damage("it shrank while it was read")
 
 

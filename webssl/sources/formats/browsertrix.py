@@ -10,6 +10,7 @@ from typing import IO
 from webssl.records import Page
 from webssl.sources.file import File
 from webssl.sources.formats.jsonl import rows_on
+from webssl.sources.formats.responses import ERROR_RESPONSES
 from webssl.sources.formats.warc import is_warc, read_warc, rendered_texts
 from webssl.sources.items import Item, Redirect
 from webssl.sources.streams.byte_streams import Damage, as_damage, unpacked
@@ -70,6 +71,7 @@ class Rendered:
 
     def read(self, file: File, is_alone: bool = False) -> Iterator[Item]:
         """A WARC file's pages with their text. Errors have text too, so it is a page only in a file without any."""
+        errors_before = file.log.counts[ERROR_RESPONSES]
         for item in read_warc(file):
             is_alone = False
             if isinstance(item, Redirect):
@@ -80,7 +82,7 @@ class Rendered:
             else:
                 place = self._places.get(page_key(item.url))
                 yield replace(item, text=self._text(*place[1:])) if place else item
-        if is_alone and not file.log.counts["error responses"]:
+        if is_alone and file.log.counts[ERROR_RESPONSES] == errors_before:
             yield from (Page(url, text=self._text(start, size)) for url, start, size in self._places.values())
 
     def _learn_list(self, head: bytes, stream: IO[bytes]) -> None:

@@ -1,4 +1,7 @@
-"""An HTTP body freed of chunks and compression. Headers lie about both, so the body has the last word."""
+"""An HTTP body freed of chunks and compression. Headers lie about both, so the body has the last word.
+
+warcio's decoder leaves a `zstd` body, and one that is `Chunked` with a capital, as they are.
+"""
 
 import io
 import re

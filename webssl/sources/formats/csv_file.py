@@ -1,6 +1,6 @@
 """CSV and TSV, with a page in each row.
 
-The standard library reads them, and not PyArrow, which waits for a whole block of a pipe and ends at a stray quote.
+The standard library reads them, as it goes line by line: a pipe need not wait, and a bad row is named by its line.
 """
 
 import csv
@@ -17,7 +17,7 @@ from webssl.records import Page
 from webssl.sources import limits
 from webssl.sources.file import File
 from webssl.sources.formats.detect import HTML_NAME, ascii_view, looks_like_html
-from webssl.sources.rows import Row, is_crawl, layout_of, pages_in
+from webssl.sources.rows import PAGES_COLUMNS, Row, is_crawl, layout_of, pages_in
 from webssl.sources.streams.byte_streams import CUT_OFF, UTF16_MARKS, Damage
 from webssl.sources.streams.text import decoded
 
@@ -75,7 +75,9 @@ def _is_name(cell: str) -> bool:
 
 
 def _rows(rows: Cells, header: Header) -> Iterator[tuple[int, Row | str]]:
-    width, anchors = len(header.columns), layout_of(tuple(header.columns)).anchors
+    width, layout = len(header.columns), layout_of(tuple(header.columns))
+    # CSV has no word for a missing value. Only in webssl's own table is an empty cell known to be an empty page.
+    optional = () if tuple(header.columns) == PAGES_COLUMNS else layout.contents
     for number, cells in rows:
         if not any(cells) or cells[1:] == header.columns[1:]:  # files that were joined repeat their header
             continue
@@ -83,7 +85,9 @@ def _rows(rows: Cells, header: Header) -> Iterator[tuple[int, Row | str]]:
             yield number, BAD_ROW
             continue
         row: Row = {name: unescaped(cell.strip()) for name, cell in zip(header.columns, cells, strict=False)}
-        for name in anchors:
+        for name in optional:
+            row[name] = row[name] or None
+        for name in layout.anchors:
             row[name] = row[name].split(LIST_SEPARATOR) if row[name] else None
         yield number, row
 

@@ -1,4 +1,4 @@
-"""Whether some bytes are HTML, judged by how they begin."""
+"""Whether some bytes are HTML, judged by how they begin. Mirrors name pages `databases` or `view.php?id=7`."""
 
 import codecs
 import re

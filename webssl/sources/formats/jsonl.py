@@ -60,11 +60,13 @@ def rows_on(lines: Iterable[bytes], first_line: int) -> Iterator[tuple[int, Row 
 
 
 def _may_begin_a_crawl(file: File, row: Row | str) -> bool:
-    """A crawl's first line may be a bad one or a failed fetch, so only the columns of a result speak against it."""
+    """A crawl's first line may be a bad one or a failed fetch, and then says nothing against the others."""
     if isinstance(row, str):
         return True
     layout = layout_of(tuple(row))
-    return not (layout.label or layout.score or layout.holds_pages) or is_crawl(file, row)
+    if not layout.holds_pages and (layout.tells_of_failure or (JSONL_NAME.search(file.name) and not layout.label)):
+        return True
+    return is_crawl(file, row)
 
 
 def _unwrapped(record: Any) -> list[Any]:

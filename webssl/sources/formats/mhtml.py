@@ -1,5 +1,6 @@
 """MHTML: a page that a browser saved with its images and styles, as one MIME message."""
 
+import io
 import re
 from collections.abc import Iterator
 
@@ -11,25 +12,28 @@ from webssl.sources.streams.byte_streams import CUT_OFF, Damage, as_damage, read
 
 FIELD = re.compile(rb"(?:\xef\xbb\xbf)?(?!HTTP)[A-Za-z][\w-]*:")
 # Internet Explorer writes a page without images as a single part. Pages saved with HTTP headers have neither field.
-MESSAGE = re.compile(rb"^content-(type:\s*multipart/related|transfer-encoding:\s*(quoted|base64))", re.I | re.M)
+MESSAGE = re.compile(rb"[\r\n]content-(type:\s*multipart/related|transfer-encoding:\s*(quoted|base64))", re.I)
 END_OF_HEADER = re.compile(rb"\n\r?\n")
+# Spaces at these ends of lines, which the standard allows and Python's decoder does not.
+PADDING = re.compile(rb"(=|quoted-printable|base64)[ \t]+(?=\r?\n)")
 
 
 def is_mhtml(head: bytes, name: str) -> bool:
-    return bool(FIELD.match(head) and MESSAGE.search(END_OF_HEADER.split(head, 1)[0]))
+    return bool(FIELD.match(head) and MESSAGE.search(b"\n" + END_OF_HEADER.split(head, 1)[0]))
 
 
 def read_mhtml(file: File) -> Iterator[Page]:
-    from email import errors, message_from_bytes
+    from email import errors, message_from_binary_file
 
     data = read_up_to(file.stream, limits.LINE_BYTES)  # the page comes first, so what is past the limit is images
     with as_damage():
-        message = message_from_bytes(data.removeprefix(b"\xef\xbb\xbf"))
+        message = message_from_binary_file(io.BytesIO(PADDING.sub(rb"\1", data.removeprefix(b"\xef\xbb\xbf"))))
         parts = list(message.walk())
         pages = [part for part in parts if part.get_content_type() in HTML_TYPES]
         start = message.get_param("start")
         root = next((part for part in pages if start and part["Content-ID"] == start), pages[0] if pages else None)
-    is_cut = any(isinstance(defect, errors.MessageDefect) and "Boundary" in repr(defect) for defect in message.defects)
+    cuts = (errors.StartBoundaryNotFoundDefect, errors.CloseBoundaryNotFoundDefect)
+    is_cut = any(isinstance(defect, cuts) for defect in message.defects)
     if is_cut and (root is None or root is parts[-1]):
         raise Damage(CUT_OFF)
     html = None if root is None else root.get_payload(decode=True)

@@ -13,6 +13,7 @@ from webssl.sources.items import Item, Redirect
 from webssl.sources.streams.byte_streams import HEAD_BYTES, Damage
 
 NOT_HTML = "not HTML"
+ERROR_RESPONSES = "error responses"
 HTML_TYPES = ("text/html", "application/xhtml+xml")
 UNKNOWN_TYPES = ("", "application/octet-stream", "unknown/unknown", "application/unknown", "*/*", "no-type")
 
@@ -86,7 +87,7 @@ def why_no_page(url: str, head: Head, start: bytes) -> str | None:
     if head.status // 100 == 3:
         return "redirects"
     if head.status // 100 != 2:
-        return "error responses"
+        return ERROR_RESPONSES
     if head.status == 206 and not head.fields.get("content-range", "").startswith("bytes 0-"):
         return "partial responses"
     if url.endswith("/robots.txt"):

@@ -1,7 +1,7 @@
 """WARC files (ISO 28500), WET files among them, and the capture that a WARC or an ARC record holds.
 
 Records are framed here and not by warcio, which raises nothing on a cut-off file, refuses a file that was gzipped
-whole and reads header lines of any length.
+whole and reads header lines of any length. It is slower too (benchmarks/readers.py).
 """
 
 import io

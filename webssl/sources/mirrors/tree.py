@@ -13,11 +13,14 @@ from urllib.parse import urljoin
 from webssl.records import Page, SkipLog
 from webssl.sources.formats.browsertrix import Rendered
 from webssl.sources.formats.html_file import saved_url
+from webssl.sources.formats.responses import ERROR_RESPONSES
 from webssl.sources.items import Item, Redirect
 from webssl.sources.mirrors import httrack
 from webssl.sources.mirrors.mirror import Place, caret_url, place_of, quoted, with_outside_links
 from webssl.sources.streams.byte_streams import HEAD_BYTES, Damage, as_damage, unpacked
 from webssl.sources.streams.folder import PAGE_LISTS, Entry, shown_name
+
+ADDED_ENDINGS = (".html", ".1")  # by wget's --adjust-extension and by Wget2, while the links stay as they were
 
 
 @dataclass
@@ -56,27 +59,29 @@ class Tree:
             log.skip("redirects")
             yield from _redirect(place.url, target)
         elif place and place.folder in self._records.folders and not recorded:
-            log.skip("error responses")
+            log.skip(ERROR_RESPONSES)
         elif page.url != path and self._is_saved_once(page.url, html, place):
             yield page
             yield Redirect(path, page.url)  # for the links of other files
         elif url := recorded or (place and place.url):
             yield Page(url, with_outside_links(html, place) if place else html, charset=charset, path=path)
             yield from _local_name(url, entry)
+            if not recorded and url.endswith(ADDED_ENDINGS):
+                yield Redirect(url.rpartition(".")[0], url)
         else:
             yield Page(caret_url(path) or path, html, charset=charset, path=path)
 
     def rendered(self, entry: Entry) -> Rendered | None:
         """What the collection says of a WARC file in its `archive` folder, whether it is packed as a WACZ or not."""
-        collection, found, _ = f"/{entry.name}".rpartition("/archive/")
+        collection, found, _ = f"/{self._own_name}/{entry.name}".rpartition("/archive/")
         if found and collection not in self._collections:
-            self._collections = {collection: Rendered(self._collection_files(f"{collection}/"[1:]))}
+            self._collections = {collection: Rendered(self._collection_files(f"{collection}/"))}
         return self._collections[collection] if found else None
 
     def _collection_files(self, prefix: str) -> Iterator[Entry]:
         for entry in self.entries(SkipLog()):
-            name = entry.name.removeprefix(prefix)
-            if entry.name.startswith(prefix) and (name.startswith("archive/") or PAGE_LISTS.fullmatch(name)):
+            name = f"/{self._own_name}/{entry.name}".removeprefix(prefix)
+            if name.startswith("archive/") or PAGE_LISTS.fullmatch(name):
                 yield entry._replace(name=name)
 
     def _is_saved_once(self, url: str, html: bytes, place: Place | None) -> bool:
@@ -94,7 +99,7 @@ class Tree:
 
     @cached_property
     def _own_name(self) -> str:
-        """A folder may itself be the one named for the host."""
+        """A folder may itself be the one named for the host, or the `archive` of a collection."""
         return "" if self.depth else os.path.basename(os.path.abspath(self.root))
 
     @cached_property

@@ -1,4 +1,8 @@
-"""Byte streams: a look at how one begins, decompression, and what a damaged one raises."""
+"""Byte streams: a look at how one begins, decompression, and what a damaged one raises.
+
+The members of gzip and Zstandard are joined here: gzip's own reader gives a member's content before checking it, and
+zstandard's does not notice a cut. ISA-L inflates them faster than zlib (benchmarks/readers.py).
+"""
 
 import codecs
 import io
@@ -86,10 +90,7 @@ def unpacked(file: Any, is_enough: IsEnough = None) -> tuple[bytes, "io.Buffered
 
 
 def decompressed(stream: io.BufferedIOBase, new_decompressor: Callable[[], Any], step: int = 16384) -> Iterator[bytes]:
-    """The content of compressed members laid end to end. It is fed in small steps, so that no block can be huge.
-
-    gzip's own reader would give a member's content before checking it, and zstandard's does not notice a cut.
-    """
+    """The content of compressed members laid end to end. It is fed in small steps, so that no block can be huge."""
     data = stream.read1(step)
     while data:
         decompressor = new_decompressor()
@@ -132,7 +133,7 @@ def _raising(damage: Damage) -> Iterator[bytes]:
 
 def _decompressing(head: bytes, stream: "io.BufferedReader[Stream]") -> Iterator[bytes]:
     if head.startswith(GZIP):
-        return decompressed(stream, partial(isal_zlib.decompressobj, GZIP_FRAMING))  # 2.5 times as fast as zlib
+        return decompressed(stream, partial(isal_zlib.decompressobj, GZIP_FRAMING))
     if head.startswith((ZSTD, *SKIPPABLE)):
         return _zstandard(head, stream)
     if head.startswith(XZ):

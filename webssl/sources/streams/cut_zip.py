@@ -1,4 +1,7 @@
-"""The files of a zip archive that is cut off. Its list of members, at the end, is lost; each member's header is not."""
+"""The files of a zip archive that is cut off.
+
+zipfile needs the list of members, which stood at the end. Each member's own header is still there, and is read here.
+"""
 
 import io
 import mmap

@@ -1,4 +1,7 @@
-"""The files of a tar archive, read in one pass. Nothing is unpacked."""
+"""The files of a tar archive, read in one pass. Nothing is unpacked.
+
+tarfile reads the headers. Its own stream mode is slow to skip and takes a cut for the archive's end, so it gets ours.
+"""
 
 import tarfile
 from collections.abc import Iterator
@@ -12,7 +15,7 @@ from webssl.sources.streams.folder import Entry
 
 
 class _Forward:
-    """A stream as tarfile wants it. Its own stream mode is slow to skip, and takes a cut for the archive's end."""
+    """A stream as tarfile wants it."""
 
     def __init__(self, stream: IO[bytes]) -> None:
         self._stream = stream
