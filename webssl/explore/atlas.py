@@ -7,6 +7,8 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from scipy import sparse
+from scipy.sparse.linalg import norm
 
 from webssl.crawl.workers import Advance
 from webssl.errors import SourceError
@@ -21,7 +23,7 @@ from webssl.urls import page_key
 TOPICS_A_VIEW = 80
 KIND_DIRECTIONS = 40
 SUBJECT_DIRECTIONS = 100
-WORDS_BESIDE_MEANING = 0.45
+WORDS_BESIDE_MEANING = 0.55
 # A site often has pages of one kind, and its template tells nothing of their subjects. So those lose more of it.
 KIND_SHRINKAGE, SUBJECT_SHRINKAGE = 200, 20
 
@@ -58,15 +60,23 @@ class Atlas:
     @cached_property
     def kinds(self) -> np.ndarray:
         """A kind shows in a page's words, markup, address and anchors at once, so it is what the views agree on."""
-        views = [geometry.without_sites(topics, self._sites, KIND_SHRINKAGE) for topics in self._topics.values()]
+        topics = (self._topics(self.view(name)[1]) for name in self.examples.space.views())
+        views = [geometry.without_sites(each, self._sites, KIND_SHRINKAGE) for each in topics]
         return geometry.agreement(views, KIND_DIRECTIONS)
 
     @cached_property
     def subjects(self) -> np.ndarray:
-        points = self._own(self._topics["text"])
+        points = self._own(self._topics(self.words))
         if self.meaning is not None:
             points = np.hstack([self._own(self.meaning), WORDS_BESIDE_MEANING * points])
         return geometry.smoothed(geometry.principal_components(geometry.centred(points), SUBJECT_DIRECTIONS)[0])
+
+    @cached_property
+    def words(self) -> Any:
+        """A row of length 1 for each page. Rare words weigh more than in the views, as they tell the subject."""
+        X = sparse.hstack([self.view(name)[1] for name in ("text", "opening", "headings")], format="csr")
+        X.data *= np.log((1 + X.shape[0]) / (1 + X.getnnz(axis=0)), dtype=np.float32)[X.indices]
+        return sparse.diags(1 / np.maximum(norm(X, axis=1), 1e-6)) @ X
 
     def view(self, name: str) -> tuple[tuple[str, ...], Any]:
         """A view's terms, and each page's weights of them."""
@@ -86,9 +96,7 @@ class Atlas:
     def _sites(self) -> np.ndarray:
         return np.unique([page_key(url).partition("/")[0] for url in self.urls], return_inverse=True)[1]
 
-    @cached_property
-    def _topics(self) -> dict[str, np.ndarray]:
-        """Each view's, with a total variance of 1."""
-        views = {name: self.view(name)[1] for name in self.examples.space.views()}
-        topics = {name: X @ find_topics(X, TOPICS_A_VIEW, self.examples.seed) for name, X in views.items()}
-        return {name: own / max(own.var(axis=0).sum() ** 0.5, 1e-3) for name, own in topics.items()}
+    def _topics(self, X: Any) -> np.ndarray:
+        """With a total variance of 1."""
+        topics = X @ find_topics(X, TOPICS_A_VIEW, self.examples.seed)
+        return topics / max(topics.var(axis=0).sum() ** 0.5, 1e-3)

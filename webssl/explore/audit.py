@@ -101,7 +101,7 @@ def rank_suspects(atlas: Atlas, labels: Mapping[str, Any]) -> list[Suspect]:
 
 def _judge(atlas: Atlas, rows: np.ndarray, truth: np.ndarray, by_name: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each page's likeliest class, and the probability that its label is wrong."""
-    words = atlas.view("text")[1][rows]
+    words = atlas.words[rows]
     clouds = [points[rows] @ points[rows].T for points in (atlas.kinds, atlas.subjects)]
     trust = np.ones(len(rows))
     for _ in range(ROUNDS):

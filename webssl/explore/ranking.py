@@ -15,7 +15,7 @@ PLAIN_MEANING = 0.7  # beside the smoothed subjects, which blur fine differences
 PENALTY = 1.5
 FEEDBACK_PAGES = 30
 FEEDBACK_WEIGHT = 0.1  # of a page that is only guessed to be wanted
-ABOUTNESS = 0.5
+ABOUTNESS = 0.25
 PAGES_A_GUESS = 20  # a small crawl has few wanted pages to feed back
 
 
