@@ -37,9 +37,13 @@ def test_subjects_are_found_by_meaning(data):
 def test_pages_beyond_the_studied_sample_get_a_group(data, monkeypatch):
     monkeypatch.setattr(examples, "MOST_UNLABELLED", 400)
     task = load_task("webkb-course")
-    groupings = group_pages(task.pages, 6, encoder="none", jobs=1)
-    assert groupings.by_page().keys() == task.labels.keys()
-    assert error(groupings, task.labels, 0) < 0.08
+    first = task.pages[0]
+    copies = [first._replace(url=f"{first.url}?visit={n}") for n in range(100)]
+    labels = task.labels | {copy.url: task.labels[first.url] for copy in copies}
+    groupings = group_pages(task.pages + copies, 6, encoder="none", jobs=1)
+    assert groupings.by_page().keys() == labels.keys()
+    assert error(groupings, labels, 0) < 0.08
+    assert sum(page.url in groupings.copies for page in [first, *copies]) == 100
     assert [len(group.urls) for group in groupings.kinds] == sorted(
         (len(g.urls) for g in groupings.kinds), reverse=True
     )

@@ -4,7 +4,6 @@ import heapq
 import os
 import re
 import warnings
-import zlib
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
@@ -92,7 +91,7 @@ def find_pages(
         liked, crawl = _with_examples(own, examples)
 
         mentioned = mentions(crawl, about) if about else {}
-        chosen = {*liked, *known, *heapq.nlargest(SHORTLIST, mentioned, key=lambda url: (mentioned[url], url))}
+        chosen = {*liked, *known, *_highest(mentioned, SHORTLIST)}
 
         def study(urls: set[str]) -> tuple[Atlas, np.ndarray | None]:
             atlas = Atlas(gather_examples(crawl, dict.fromkeys(urls, ""), "full", seed, encoder, jobs), advance)
@@ -104,11 +103,14 @@ def find_pages(
         liked |= {url for url in known if known[url] == wanted}
         unliked = known.keys() - liked
         # Of a large crawl, the pages that look best by their terms join the studied ones, and all are ranked again.
-        if estimates := _best_unstudied(crawl, atlas, relevance(atlas, liked, unliked, by_words), n):
-            atlas, by_words = study(chosen.union(url for url, _ in estimates[:SHORTLIST]))
-        scores = dict(estimates) | dict.fromkeys([*atlas.rows, *atlas.copies, *atlas.without_text], LEFTOVER)
+        first = relevance(atlas, liked, unliked, by_words)
+        if estimates := judge_unstudied(crawl, atlas, first[:, None], _only_column).verdicts:
+            atlas, by_words = study(chosen.union(_highest(estimates, SHORTLIST)))
+        scores = {url: LEFTOVER for url, _ in crawl.names()} | estimates | dict.fromkeys(atlas.rows, LEFTOVER)
         scores |= rank_pages(atlas, liked, unliked, by_words)
-        best = sorted(scores.keys() - liked - known.keys(), key=lambda url: (-scores[url], url))[:n]
+        for url in liked | unliked:
+            del scores[url]
+        best = _highest(scores, len(scores) if n is None else n)
         title_of = titles(crawl, set(best))
     return [Match(url, round(scores[url], 4), title_of[url]) for url in best]
 
@@ -184,15 +186,9 @@ def _mean_score(atlas: Atlas, scores: np.ndarray, labels: Mapping[str, Any], lab
     )
 
 
-def _best_unstudied(crawl: Crawl, atlas: Atlas, scores: np.ndarray, n: int | None) -> list[tuple[str, float]]:
-    """Their URLs and estimated scores, best first. A text that has come before is a leftover."""
-    pages = judge_unstudied(crawl, atlas, scores[:, None], _estimate)
-    best = sorted(pages) if n is None else heapq.nsmallest(10 * max(n, SHORTLIST), pages)  # copies may crowd the top
-    firsts = {checksum: url for _, url, checksum in reversed(best)}
-    estimates = [(url, -loss if firsts[checksum] == url else LEFTOVER) for loss, url, checksum in best]
-    return sorted(estimates, key=lambda each: -each[1])
+def _highest(scores: Mapping[str, float], n: int) -> list[str]:
+    return heapq.nsmallest(n, scores, key=lambda url: (-scores[url], url))
 
 
-def _estimate(page: ParsedPage, score: np.ndarray | None) -> tuple[float, str, int]:
-    checksum = zlib.crc32(f"{page.title} {page.text}".encode(errors="replace"))
-    return -(LEFTOVER if score is None else float(score[0])), page.url, checksum
+def _only_column(estimates: np.ndarray) -> list[float]:
+    return estimates[:, 0].tolist()

@@ -15,7 +15,6 @@ from webssl.explore.geometry import membership
 from webssl.explore.unstudied import judge_unstudied
 from webssl.features.space import unit_rows
 from webssl.model.examples import gather_examples
-from webssl.records import ParsedPage
 
 MOST_GROUPS = 500
 PAGES_A_GROUP = 3  # at least, on average
@@ -113,16 +112,17 @@ def group_pages(
         atlas = Atlas(gather_examples(crawl, {}, "full", seed, encoder, jobs), advance)
         kinds, subjects, without_text, copies = find_groups(atlas, n)
         likeness = np.hstack([atlas.kinds @ _centres(kinds).T, atlas.subjects @ _centres(subjects).T])
-        for url, nearest in sorted(judge_unstudied(crawl, atlas, likeness, partial(_nearest_groups, len(kinds)))):
-            for urls in (kinds[nearest[0]].urls, subjects[nearest[1]].urls) if nearest else (without_text,):
-                urls.append(url)
-    return Groupings(_numbered(kinds), _numbered(subjects), without_text, copies)
+        rest = judge_unstudied(crawl, atlas, likeness, partial(_nearest_groups, len(kinds)))
+    for url, (kind, subject) in rest.verdicts.items():
+        kinds[kind].urls.append(url)
+        subjects[subject].urls.append(url)
+    return Groupings(_numbered(kinds), _numbered(subjects), without_text + rest.without_text, copies | rest.copies)
 
 
 def find_groups(atlas: Atlas, n: int = 20) -> Groupings:
     """The groups of the studied pages."""
     kinds, subjects = (_numbered(_groups(atlas, points, n)) for points in (atlas.kinds, atlas.subjects))
-    return Groupings(kinds, subjects, list(atlas.without_text), atlas.copies)
+    return Groupings(kinds, subjects, atlas.without_text, atlas.copies)
 
 
 def _groups(atlas: Atlas, points: np.ndarray, n: int) -> list[Group]:
@@ -165,5 +165,5 @@ def _centres(groups: list[Group]) -> np.ndarray:
     return unit_rows(np.array([group.points.mean(axis=0) for group in groups]))
 
 
-def _nearest_groups(n_kinds: int, page: ParsedPage, likeness: np.ndarray | None) -> tuple[str, list[int]]:
-    return page.url, [] if likeness is None else [int(part.argmax()) for part in np.split(likeness, [n_kinds])]
+def _nearest_groups(n_kinds: int, likeness: np.ndarray) -> list[list[int]]:
+    return np.column_stack([part.argmax(axis=1) for part in np.hsplit(likeness, [n_kinds])]).tolist()

@@ -1,9 +1,10 @@
 """The pages of a large crawl that were not in the studied sample. They are judged by their terms alone."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
+from hashlib import blake2b
 from itertools import chain
-from typing import TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.sparse.linalg import lsqr
@@ -12,37 +13,54 @@ from webssl.crawl.crawl import Crawl
 from webssl.explore.atlas import Atlas
 from webssl.features.meaning import passage
 from webssl.features.space import FeatureSpace
+from webssl.features.words import words
 from webssl.records import ParsedPage
 
 PENALTY = 1.0
 STEPS = 20
 
-Result = TypeVar("Result")
+Judge = Callable[[np.ndarray], list[Any]]
 
 
-def judge_unstudied(
-    crawl: Crawl, atlas: Atlas, values: np.ndarray, judge: Callable[[ParsedPage, np.ndarray | None], Result]
-) -> Iterator[Result]:
-    """Call `judge` on each such page and its estimate of `values`, which has a row for each page of the atlas.
+class Unstudied(NamedTuple):
+    """By URL: what was made of each distinct page, each copy's original, and the pages without text."""
 
-    The estimate is by ridge regression. A page without text has None.
+    verdicts: dict[str, Any]
+    copies: dict[str, str]
+    without_text: list[str]
+
+
+def judge_unstudied(crawl: Crawl, atlas: Atlas, values: np.ndarray, judge: Judge) -> Unstudied:
+    """Estimate `values`, which has a row for each page of the atlas, by ridge regression. `judge` is given the rows.
+
+    A copy here has the very words of its original, numbers aside.
     """
-    studied = {*atlas.urls, *atlas.copies, *atlas.without_text}
+    studied, result = {*atlas.urls, *atlas.copies, *atlas.without_text}, Unstudied({}, {}, [])
     if len(studied) == len(crawl):
-        return iter(())
+        return result
     means = values.mean(axis=0)
     weights = np.column_stack([lsqr(atlas.terms, own, PENALTY**0.5, iter_lim=STEPS)[0] for own in (values - means).T])
-    return chain.from_iterable(crawl.map(partial(_judge, studied, atlas.examples.space, weights, means, judge)))
+    pages = chain.from_iterable(crawl.map(partial(_judge, atlas.examples.space, weights, means, judge)))
+    originals: dict[bytes, str] = {}
+    for url, digest, verdict in sorted(pages, key=lambda page: (page[0] not in studied, len(page[0]), page[0])):
+        if url in studied:
+            originals.setdefault(digest, atlas.copies.get(url, url))
+        elif not digest:
+            result.without_text.append(url)
+        elif originals.setdefault(digest, url) != url:
+            result.copies[url] = originals[digest]
+        else:
+            result.verdicts[url] = verdict
+    return result
 
 
 def _judge(
-    studied: set[str],
-    space: FeatureSpace,
-    weights: np.ndarray,
-    means: np.ndarray,
-    judge: Callable[[ParsedPage, np.ndarray | None], Result],
-    pages: list[ParsedPage],
-) -> list[Result]:
-    pages = [page for page in pages if page.url not in studied]
-    estimates = space.matrix(space.terms(pages)).tocsr() @ weights + means if pages else []
-    return [judge(page, own if passage(page) else None) for page, own in zip(pages, estimates, strict=True)]
+    space: FeatureSpace, weights: np.ndarray, means: np.ndarray, judge: Judge, pages: list[ParsedPage]
+) -> list[tuple[str, bytes, Any]]:
+    verdicts = judge(space.matrix(space.terms(pages)).tocsr() @ weights + means) if pages else []
+    return [(page.url, _digest(page), verdict) for page, verdict in zip(pages, verdicts, strict=True)]
+
+
+def _digest(page: ParsedPage) -> bytes:
+    said = words(f"{page.title} {page.text}").replace(b"#", b"")
+    return blake2b(said, digest_size=8).digest() if passage(page) else b""
