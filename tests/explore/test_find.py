@@ -55,12 +55,13 @@ def test_the_whole_crawl_is_ranked_though_a_sample_is_studied(data, monkeypatch)
     assert find_pages([*task.pages, needle], about="zebrafish", encoder="none", jobs=1)[0].url == needle.url
 
 
-def test_copies_come_last_and_a_page_from_elsewhere_is_an_example(sample):
-    guest, first, *_ = (page for page in sample.pages if sample.labels[page.url] == "course")
+def test_copies_come_last_and_pages_from_elsewhere_are_examples(sample):
+    first, *others = (page for page in sample.pages if sample.labels[page.url] == "course")
     copies = [Page(f"{first.url}?visit={n}", first.html) for n in range(50)]
-    crawl = [page for page in sample.pages if page != guest] + copies
-    urls = [each.url for each in find_pages(crawl, guest, n=None, encoder="none", jobs=1)]
-    assert {sample.labels[url] for url in urls[:10]} == {"course"} and guest.url not in urls
+    guests = others[:3]  # one alone would not say whether its kind or its subject is meant
+    crawl = [page for page in sample.pages if page not in guests] + copies
+    urls = [each.url for each in find_pages(crawl, guests, n=None, encoder="none", jobs=1)]
+    assert {sample.labels[url] for url in urls[:10]} == {"course"} and len(urls) == len(crawl)
     assert {copy.url for copy in copies} <= set(urls[-55:])
 
 
