@@ -228,6 +228,17 @@ def test_the_shortcut_for_plain_links_agrees_with_the_url_parser(path, start, re
         assert page_key(f"{SITE}/{rest}") == key
 
 
+MAY_BE_A_NOTICE = "body :is(noscript,dialog,[role$=dialog],{})".format(
+    ",".join(f"[{attribute}*={word} i]" for attribute in ("id", "class") for word in ("cookie", "consent", "gdpr"))
+)
+
+
+def is_within(part, whole):
+    """Whether leaving characters out of the whole can give the part. White space does not count."""
+    rest = iter(whole)
+    return all(character in rest for character in "".join(part.split()))
+
+
 @pytest.mark.parametrize(("name", "step"), [("webkb-course", 2), ("wcxb", 40)])
 def test_text_agrees_with_beautiful_soup_on_real_pages(data, name, step):
     differing = []
@@ -239,14 +250,12 @@ def test_text_agrees_with_beautiful_soup_on_real_pages(data, name, step):
             element.name = "div"
         for element in soup(["script", "style", "template", "title", "iframe", "noembed", "nav", "footer"]):
             element.extract()
+        most = soup.get_text()
+        for element in soup.select(MAY_BE_A_NOTICE):
+            element.extract()
         ours = parse_alone(page)
-        text, expected = "".join(ours.text.split()), "".join((soup.get_text().strip() or ours.description).split())
-        if soup.select_one("noscript,dialog,[role$=dialog],[id*=cookie i],[class*=cookie i],[id*=consent i]"):
-            rest = iter(expected)  # notices may have gone, but nothing else has changed
-            agrees = all(character in rest for character in text) and len(text) > len(expected) / 3
-        else:
-            agrees = text == expected
-        if not agrees or ours != parse_page(page)[0]:
+        text = ours.text if most.strip() else ours.text.removeprefix(ours.description)
+        if not (is_within(soup.get_text(), text) and is_within(text, most) and ours == parse_page(page)[0]):
             differing.append(page.url)
     assert differing == []
 
