@@ -8,13 +8,14 @@ import pytest
 
 from webssl import ParsedPage, load_corpus, parse_pages
 from webssl.features.copies import find_originals
-from webssl.features.space import count_views
+from webssl.features.counts import count_all_terms
 from webssl.features.words import words
 
 
 def originals(pages):
     urls = [page.url for page in pages]
-    return dict(zip(urls, np.array(urls)[find_originals(count_views("full", pages), urls)], strict=True))
+    counts = {view: count_all_terms(pages, view) for view in ("text", "headings")}
+    return dict(zip(urls, np.array(urls)[find_originals(counts, urls)], strict=True))
 
 
 @pytest.fixture(scope="module")

@@ -64,12 +64,13 @@ def test_released_models_still_predict_the_same(path):
 def test_the_released_models_hold_every_stored_type():
     documents = "".join(zipfile.Path(path, "model.json").read_text() for path in RELEASED.glob("*/*.webssl"))
     assert {name for name in model_file.TYPES if f'"type": "{name}"' not in documents} == {
-        "FrozenNaiveBayes"
-    }  # for tables, not pages
+        "FrozenNaiveBayes",  # for tables, not pages
+        *("Encoder", "EncoderStage", "PlattScaling", "Familiarity"),
+    }
 
 
 def test_a_newer_file_says_so(saved):
-    path = rewritten(saved, {"model.json": lambda data: data.replace(b'"version": 1', b'"version": 2')})
+    path = rewritten(saved, {"model.json": lambda data: data.replace(b'"version": 2', b'"version": 3')})
     with pytest.raises(ModelFileError, match=r"newer webssl.*Upgrade"):
         PageClassifier.load(path)
 

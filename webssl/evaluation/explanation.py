@@ -15,7 +15,6 @@ from webssl.crawl.opening import Pages, open_pages
 from webssl.evaluation.probes import Prober, commonest_terms, share_of_pages
 from webssl.features.coo import CooMatrix
 from webssl.features.vocabulary import Vocabulary
-from webssl.learn.frozen.classifiers import hedged
 from webssl.model.classifier import PageClassifier
 from webssl.records import ParsedPage
 
@@ -93,11 +92,11 @@ def explain_batch(prober: Prober, words: int, pages: Sequence[ParsedPage]) -> li
         return []
     model = prober.model
     terms = model.space.terms(pages)
-    probabilities = model.proba_of_terms(terms)
+    probabilities = model.predict_proba(pages)
     pairs = np.argsort(-probabilities, axis=1, kind="stable")[:, :2]  # each page's label and its rival
     baselines, weights = _view_weights(prober, terms, pairs)
     evidence = [_evidence(prober, terms, pairs, view, own, words) for view, own in enumerate(weights)]
-    confidences = hedged(probabilities, model.doubt).max(axis=1).astype(float).round(4).tolist()
+    confidences = probabilities.max(axis=1).astype(float).round(4).tolist()
     labels, rivals = ([model.classes[code] for code in codes] for codes in pairs.T)
     views = (sorted(own, key=lambda each: -each.weight) for own in zip(*evidence, strict=True))
     return list(map(Explanation, (page.url for page in pages), labels, confidences, rivals, baselines.tolist(), views))

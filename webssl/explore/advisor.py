@@ -10,10 +10,9 @@ import numpy as np
 from webssl.crawl.opening import Pages, open_pages
 from webssl.errors import LabelsError
 from webssl.explore.atlas import Atlas
-from webssl.features.space import unit_rows
+from webssl.features.topics import unit_rows
 from webssl.labels.matching import LabelRow, label_rows, match_labels
 from webssl.learn import queries
-from webssl.learn.frozen.classifiers import hedged
 from webssl.model.examples import encode, gather_examples
 from webssl.model.model import predictions
 from webssl.model.settings import STRATEGIES, require_choice
@@ -96,10 +95,10 @@ class Advisor:
         if len(classes) < 2:
             ranking = rows if strategy == "random" else queries.by_coverage(self._points, rows, known)
             return Advice(self._batch(strategy, ranking, rows, n), {}, {})
-        model = train(self.examples, y, "multiview", "linear", np.full(len(classes), np.nan))
-        beliefs = model.final.predict_proba(self.examples.term_matrix)
+        model = train(self.examples, labels).model
+        beliefs = model.answer_read(self.examples.readings).probabilities
         ranking = self._ranking(strategy, y, beliefs, rows, known) if len(rows) else rows
-        guesses = {guess.url: guess for guess in predictions(self.urls, hedged(beliefs, model.doubt), classes)}
+        guesses = {guess.url: guess for guess in predictions(self.urls, beliefs, classes)}
         shares = dict(zip(classes, model.shares.tolist(), strict=True))
         return Advice(self._batch(strategy, ranking, rows, n), guesses, shares)
 

@@ -13,10 +13,7 @@ from scipy.sparse.linalg import norm
 from webssl.crawl.workers import Advance
 from webssl.errors import SourceError
 from webssl.explore import geometry
-from webssl.features.copies import find_originals
-from webssl.features.counts import Counts
-from webssl.features.space import unit_rows
-from webssl.features.topics import find_topics
+from webssl.features.topics import find_topics, unit_rows
 from webssl.model.examples import Examples
 from webssl.urls import page_key
 
@@ -42,11 +39,7 @@ class Atlas:
     """
 
     def __init__(self, examples: Examples, advance: Advance = lambda pages: None) -> None:
-        counts = {
-            each.view: Counts([term.encode() for term in each.terms], terms)
-            for each, terms in zip(examples.space.vocabularies, examples.terms, strict=True)
-        }
-        originals, urls = find_originals(counts, examples.urls), examples.urls
+        originals, urls = examples.originals, examples.urls
         self.without_text = [url for url, passage in zip(urls, examples.passages, strict=True) if not passage]
         self.copies = {urls[row]: urls[other] for row, other in enumerate(originals) if row != other}
         rows = [row for row, url in enumerate(urls) if url not in self.copies and examples.passages[row]]

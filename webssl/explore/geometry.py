@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import sparse
 
-from webssl.features.space import unit_rows
+from webssl.features.topics import unit_rows
 
 WHITENING_PENALTY = 0.003
 NEIGHBOURS = 12

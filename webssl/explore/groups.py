@@ -13,7 +13,7 @@ from webssl.errors import WebsslError
 from webssl.explore.atlas import Atlas
 from webssl.explore.geometry import membership
 from webssl.explore.unstudied import judge_unstudied
-from webssl.features.space import unit_rows
+from webssl.features.topics import unit_rows
 from webssl.model.examples import gather_examples
 
 MOST_GROUPS = 500

@@ -29,6 +29,9 @@ class CooMatrix:
         sums = np.add.reduceat(values, self._runs, dtype=float)
         return np.bincount(self.rows.take(self._runs), sums, self.shape[0]).astype(float, copy=False)
 
+    def cells_a_row(self) -> np.ndarray:
+        return np.bincount(self.rows, minlength=self.shape[0])
+
     def tocsr(self) -> Any:
         from scipy.sparse import csr_matrix
 

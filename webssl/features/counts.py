@@ -1,7 +1,4 @@
-"""Which pages have which terms.
-
-A term counts once a page: that a page says "syllabus" tells more of its kind than how often it does.
-"""
+"""Which pages have which terms, and how often."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -21,13 +18,18 @@ UNKNOWN = -1
 
 @dataclass(frozen=True)
 class Counts:
-    """The terms of one view, and a 1 for each page that has each."""
+    """The terms of one view, and how often each page has each."""
 
     terms: list[bytes]
     cells: CooMatrix
 
-    def pages_with_term(self) -> np.ndarray:
-        return np.bincount(self.cells.columns, minlength=len(self.terms))
+    def pages_with_term(self, counted: np.ndarray | None = None) -> np.ndarray:
+        """Of all pages, or of those that a mask counts."""
+        columns = self.cells.columns if counted is None else self.cells.columns.compress(counted.take(self.cells.rows))
+        return np.bincount(columns, minlength=len(self.terms))
+
+    def terms_of_page(self) -> np.ndarray:
+        return self.cells.cells_a_row()
 
     def select(self, columns: Sequence[int]) -> "Counts":
         """Only these terms, in this order."""
@@ -43,16 +45,17 @@ class Counts:
 def count_all_terms(pages: Sequence[ParsedPage], view: str) -> Counts:
     tokens = tokenise(list(map(VIEWS[view], pages)))
     _, firsts, columns = np.unique(tokens.fingerprints, return_index=True, return_inverse=True)
-    return Counts(tokens.spellings(firsts), presence(tokens.rows, columns, (len(pages), len(firsts))))
+    return Counts(tokens.spellings(firsts), tally(tokens.rows, columns, (len(pages), len(firsts))))
 
 
-def presence(rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int]) -> CooMatrix:
-    """A 1 in each of these cells, however often it is named."""
+def tally(rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int]) -> CooMatrix:
+    """How often each cell is named."""
     bits = shape[1].bit_length()
     kind: Any = np.int32 if shape[0] << bits < 2**31 else np.int64  # narrow numbers sort twice as fast
     places = np.sort(rows.astype(kind) << bits | columns.astype(kind))
-    places = places.compress(np.diff(places, prepend=kind(-1)) != 0)
-    return CooMatrix(places >> bits, places & (1 << bits) - 1, np.ones(len(places), np.float32), shape)
+    firsts = np.flatnonzero(np.diff(places, prepend=kind(-1)) != 0)
+    places, counts = places.take(firsts), np.diff(firsts, append=len(places)).astype(np.float32)
+    return CooMatrix(places >> bits, places & (1 << bits) - 1, counts, shape)
 
 
 def stack(batches: Sequence[Counts], places: np.ndarray) -> Counts:

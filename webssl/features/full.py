@@ -4,14 +4,15 @@ import numpy as np
 
 from webssl.features.coo import CooMatrix
 from webssl.features.counts import Counts
+from webssl.features.views import SUBJECT_VIEW
 from webssl.features.vocabulary import Vocabulary
 
 MOST_TERMS = 50_000
 
 
-def choose_common_terms(view: str, counts: Counts) -> tuple[Vocabulary, CooMatrix]:
-    n_pages, pages_with_term = counts.cells.shape[0], counts.pages_with_term()
-    least_pages = min(3, 1 + n_pages // 40)  # a tiny crawl has no word to spare
+def choose_common_terms(view: str, counts: Counts, counted: np.ndarray) -> tuple[Vocabulary, CooMatrix]:
+    n_pages, pages_with_term = int(counted.sum()), counts.pages_with_term(counted)
+    least_pages = min(2 if view == SUBJECT_VIEW else 3, 1 + n_pages // 40)  # a tiny crawl has no word to spare
     if len(pages_with_term) > MOST_TERMS:
         least_pages = max(least_pages, np.sort(pages_with_term)[-MOST_TERMS - 1] + 1)
     columns = sorted(np.flatnonzero(pages_with_term >= least_pages).tolist(), key=counts.terms.__getitem__)

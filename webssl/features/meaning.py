@@ -7,12 +7,10 @@ from typing import ClassVar
 import numpy as np
 
 from webssl.features.encoder.encoder import Encoder
+from webssl.features.main_text import main_text
 from webssl.records import ParsedPage
 
-LONGEST_TEXT = 60_000
 LONGEST_PASSAGE = 1200  # characters; a little more than the encoder reads
-LONGEST_SUMMARY = 300
-SHORTEST_PARAGRAPH = 80
 
 
 @dataclass(frozen=True)
@@ -27,10 +25,4 @@ class Meaning:
 
 
 def passage(page: ParsedPage) -> str:
-    """What a page says of itself, then its paragraphs, and last its short blocks, which are mostly menus."""
-    blocks = page.text[:LONGEST_TEXT].split("\f")
-    paragraphs = [block for block in blocks if len(block) >= SHORTEST_PARAGRAPH and len(block.split(None, 8)) > 8]
-    parts = [page.title[:LONGEST_SUMMARY], page.description[:LONGEST_SUMMARY], *paragraphs]
-    if sum(map(len, parts)) < LONGEST_PASSAGE:
-        parts += [block for block in blocks if block not in paragraphs]
-    return " ".join(" ".join(parts)[: 2 * LONGEST_PASSAGE].split())[:LONGEST_PASSAGE]
+    return " ".join(main_text(page)[: 2 * LONGEST_PASSAGE].split())[:LONGEST_PASSAGE]

@@ -1,22 +1,22 @@
 """The fitted features of all views: from parsed pages to the matrix that a learner sees."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from webssl.features.coo import CooMatrix, side_by_side
-from webssl.features.counts import Counts, count_all_terms, stack
+from webssl.features.counts import Counts
 from webssl.features.full import choose_common_terms
 from webssl.features.paper import choose_telling_stems
-from webssl.features.topics import find_topics
+from webssl.features.topics import find_topics, unit_rows
 from webssl.features.views import FULL_VIEWS, LINK_VIEWS, PAPER_VIEWS
-from webssl.features.vocabulary import Vocabulary
+from webssl.features.vocabulary import Reading, Vocabulary
 from webssl.records import ParsedPage
 
 FEATURE_SETS = {"full": FULL_VIEWS, "paper": PAPER_VIEWS}
-TOPICS_A_VIEW = 50
+LEARNER_TOPICS = 50  # of each view
 TOPICS_LENGTH = 1.2
 
 
@@ -49,24 +49,19 @@ class FeatureSpace:
         is_link = np.concatenate([np.full(len(own), view in LINK_VIEWS) for view, own in self.views().items()])
         return np.flatnonzero(~is_link), np.flatnonzero(is_link)
 
-    def with_topics(self, terms: Sequence[CooMatrix], seed: int) -> "FeatureSpace":
-        return replace(self, topics=tuple(find_topics(view.tocsr(), TOPICS_A_VIEW, seed) for view in terms))
+    def with_topics(
+        self, terms: Sequence[CooMatrix], seed: int, rows: np.ndarray | slice = slice(None)
+    ) -> "FeatureSpace":
+        return replace(self, topics=tuple(find_topics(view.tocsr()[rows], LEARNER_TOPICS, seed) for view in terms))
 
 
-def count_views(features: str, pages: Sequence[ParsedPage]) -> dict[str, Counts]:
-    """The first half of fitting, which each batch of pages can do by itself."""
-    return {view: count_all_terms(pages, view) for view in FEATURE_SETS[features]}
-
-
-def fit_space(
-    features: str, batches: Iterable[Mapping[str, Counts]], places: np.ndarray, y: np.ndarray
-) -> tuple[FeatureSpace, list[CooMatrix]]:
-    """Choose each view's terms, and weigh them for the pages that were counted. Only `paper` looks at labels."""
-    batches = list(batches)
-    counts = ((view, stack([batch[view] for batch in batches], places)) for view in FEATURE_SETS[features])
-    fitted = [choose_telling_stems(*view, y) if features == "paper" else choose_common_terms(*view) for view in counts]
-    return FeatureSpace(tuple(vocabulary for vocabulary, _ in fitted)), [terms for _, terms in fitted]
-
-
-def unit_rows(X: np.ndarray) -> np.ndarray:
-    return X / np.maximum(np.linalg.norm(X, axis=1, keepdims=True), 1e-6)
+def fit_views(
+    counts: Mapping[str, Counts], counted: np.ndarray, y: np.ndarray
+) -> tuple[dict[str, Vocabulary], dict[str, Reading]]:
+    """Choose each view's terms by the pages that are `counted`, and read all pages. Only the paper's look at labels."""
+    vocabularies, readings = {}, {}
+    for view, own in counts.items():
+        chosen = choose_telling_stems(view, own, y) if view in PAPER_VIEWS else choose_common_terms(view, own, counted)
+        vocabularies[view], terms = chosen
+        readings[view] = Reading(terms, own.terms_of_page())
+    return vocabularies, readings

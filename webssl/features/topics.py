@@ -23,6 +23,10 @@ def find_topics(X: Any, n_topics: int, seed: int) -> np.ndarray:
     return _principal_axes(X.T @ rows)[:, :n_topics]
 
 
+def unit_rows(X: np.ndarray) -> np.ndarray:
+    return X / np.maximum(np.linalg.norm(X, axis=1, keepdims=True), 1e-6)
+
+
 def _principal_axes(tall: np.ndarray) -> np.ndarray:
     """Orthonormal columns that span those of a tall matrix, the strongest first."""
     precise = tall.astype(float)

@@ -1,8 +1,9 @@
-"""The views of a page: each is a function from the page to its terms, between spaces."""
+"""The views of terms: each is a function from the page to its terms, between spaces."""
 
 from collections.abc import Callable
 from functools import cache, lru_cache
 
+from webssl.features.main_text import main_text
 from webssl.features.words import words
 from webssl.records import ParsedPage
 from webssl.urls import page_key
@@ -15,6 +16,11 @@ LONGEST_OPENING = 500  # characters, for text without spaces
 
 def text(page: ParsedPage) -> bytes:
     return words(page.text[:LONGEST_TEXT])
+
+
+def prose(page: ParsedPage) -> bytes:
+    """What a page is about: its title, description and paragraphs, without its menus where it has enough of those."""
+    return words(main_text(page)[:LONGEST_TEXT])
 
 
 def opening(page: ParsedPage) -> bytes:
@@ -83,6 +89,7 @@ def _porter() -> Callable[[str], str]:
 
 FULL_VIEWS = {view.__name__: view for view in (text, opening, headings, anchors, url, markup)}
 PAPER_VIEWS = {view.__name__: view for view in (page_stems, anchor_stems)}
-VIEWS = FULL_VIEWS | PAPER_VIEWS
-VIEW_WEIGHTS = {"text": 2.0}  # in the vote of the views; the others weigh 1
+SUBJECT_VIEW = "prose"
+VIEWS = FULL_VIEWS | PAPER_VIEWS | {SUBJECT_VIEW: prose}
+ANCHOR_VIEWS = ("anchors", "anchor_stems")  # these depend on the other pages of the crawl
 LINK_VIEWS = ("anchors", "url", "anchor_stems")  # what co-training sets against the page itself

@@ -3,14 +3,22 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from webssl.features.coo import CooMatrix
-from webssl.features.counts import Counts, presence
+from webssl.features.counts import Counts, tally
 from webssl.features.tokens import FingerprintIndex, tokenise
-from webssl.features.views import VIEWS
+from webssl.features.views import SUBJECT_VIEW, VIEWS
 from webssl.records import ParsedPage
+
+
+class Reading(NamedTuple):
+    """Some pages' weighted terms, and how many different terms each has, in the vocabulary or not."""
+
+    terms: CooMatrix
+    n_terms: np.ndarray
 
 
 @dataclass(frozen=True)
@@ -32,16 +40,24 @@ class Vocabulary:
         return cls(view, tuple(term.decode() for term in counts.terms), idf)
 
     def transform(self, pages: Sequence[ParsedPage]) -> CooMatrix:
+        return self.read(pages).terms
+
+    def read(self, pages: Sequence[ParsedPage]) -> Reading:
         tokens = tokenise(list(map(VIEWS[self.view], pages)))
         known, columns = self._index.find(tokens.fingerprints)
-        return self.weigh(presence(tokens.rows.take(known), columns, (len(pages), len(self.terms))))
+        counts = tally(tokens.rows.take(known), columns, (len(pages), len(self.terms)))
+        rows, fingerprints = np.delete(tokens.rows, known), np.delete(tokens.fingerprints, known)
+        unknown = np.sort(rows.astype(np.uint64) << 40 | fingerprints >> 24)
+        unknown = np.delete(unknown, np.flatnonzero(unknown[1:] == unknown[:-1])) >> 40  # the row of each, once
+        return Reading(self.weigh(counts), counts.cells_a_row() + np.bincount(unknown.view(np.int64), None, len(pages)))
 
     def weigh(self, counts: CooMatrix) -> CooMatrix:
+        """A subject shows in rare words, said often. A kind of page shows in saying "my" or "syllabus" at all."""
         if self.idf is None:
-            return counts
-        # The root of idf, not idf: a kind of page shows in common words such as "my" as much as in rare ones.
+            return replace(counts, values=np.ones_like(counts.values))
         idf = self.idf.take(counts.columns)
-        return replace(counts, values=np.sqrt(idf / counts.row_sums(idf).take(counts.rows), dtype=np.float32))
+        squares = np.square(np.square(idf) * (1 + np.log(counts.values))) if self.view == SUBJECT_VIEW else idf
+        return replace(counts, values=np.sqrt(squares / counts.row_sums(squares).take(counts.rows), dtype=np.float32))
 
     @cached_property
     def _index(self) -> FingerprintIndex:

@@ -6,8 +6,10 @@ import json
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
+
+from webssl.errors import LabelsError
 
 # #N/A has no closing mark, so it is listed in the commonest of Excel's languages. Err:502 is LibreOffice's.
 ERROR_CELL = re.compile(r"#[^\sa-z#]{3,}[!?]|#(N/[ADB]|NV|I/T|Н/Д|Δ/Υ|YOK|PUUTTUU|HIÁNYZIK|NENÍ_K_DISPOZICI)|Err:\d{3}")
@@ -97,3 +99,18 @@ def _is_near(one: str, other: str) -> bool:
     if sorted(one) == sorted(other) or (len(parts) > 1 and other in parts):
         return True
     return bool(difflib.get_close_matches(one, [other], cutoff=LEAST_SIMILARITY))
+
+
+def describe_classes(named: Mapping[str, str] | Iterable[str], labels: Iterable[Any]) -> dict[Any, str]:
+    """Each named class, spelt as in the labels if it is there, and its description, which by default is its name."""
+    if isinstance(named, str):
+        raise LabelsError(f"classes={named!r}: give a list of names, or a mapping from names to descriptions.")
+    known, described = {class_key(str(label)): label for label in labels}, {}
+    for name, description in named.items() if isinstance(named, Mapping) else ((name, "") for name in named):
+        if not (key := class_key(str(name))):
+            raise LabelsError("A class has no name. Write it as NAME, or as NAME=DESCRIPTION.")
+        label = known.setdefault(key, _tidy(name) if isinstance(name, str) else name)
+        if label in described:
+            raise LabelsError(f"The class {name!r} is named twice. Give it one description.")
+        described[label] = (description or "").strip() or str(name).replace("_", " ")
+    return described

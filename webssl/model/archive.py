@@ -10,7 +10,7 @@ from typing import Any
 
 from webssl.errors import ModelFileError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 DOCUMENT = "model.json"
 MOST_BYTES = 2**30
 MOST_DOCUMENT_BYTES = 2**26

@@ -1,17 +1,16 @@
 """The one path from pages and labels to predictions."""
 
 import os
-from collections.abc import Iterator, Mapping
-from dataclasses import replace
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
 from webssl.crawl.opening import Pages, open_pages, rows_for_pages
+from webssl.crawl.workers import Advance
 from webssl.errors import WebsslError
-from webssl.learn.algorithms import ALGORITHMS, LEARNERS
-from webssl.learn.multiview.known_shares import known_shares
+from webssl.learn.algorithms import ALGORITHMS, DEFAULT_ALGORITHM, LEARNERS
 from webssl.model.file import load_model, save_model
 from webssl.model.model import Model
 from webssl.model.settings import FEATURES, require_choice
@@ -20,6 +19,8 @@ from webssl.records import Prediction
 if TYPE_CHECKING:
     from webssl.labels.matching import Labels
     from webssl.model.examples import Examples
+
+SETTINGS = ("algo", "learner", "features", "classes", "encoder", "class_shares", "seed", "jobs")
 
 
 class PageClassifier:
@@ -33,13 +34,18 @@ class PageClassifier:
         The kind of classifier. `em` is always naive Bayes.
     features : {"full", "paper"}
         All the views of a page, or the tri-training paper's 66 page stems and 5 anchor stems.
+    classes : list or mapping, optional
+        Classes by name, or from each name to words that describe it. They teach with labels or without.
+    encoder : str or path
+        The pretrained model that gives a page's meaning: "auto", which is used only where it helps, "none", a name
+        on the Hugging Face hub, or a folder.
     class_shares : mapping, optional
         Roughly how much of the crawl is of each class, in per cent or as fractions. For `multiview`, which
         estimates those that are not given.
     seed : int
         One seed gives one model.
     jobs : int, optional
-        Processes to use. By default all cores on Linux, and one elsewhere. No result depends on it.
+        Processes to use. By default all cores. No result depends on it.
 
     Attributes
     ----------
@@ -47,6 +53,10 @@ class PageClassifier:
         The classes, in the order of the columns of `predict_proba`.
     class_shares_ : dict
         Each class's share of the training crawl.
+    teacher_ : {"kind", "words", "meaning"} or None
+        What `multiview` went by. This and the next two are not kept in a model file.
+    n_copies_, n_without_content_ : int
+        The pages that training did not count.
     model_ : Model
         All that was learnt, as plain data.
 
@@ -68,51 +78,45 @@ class PageClassifier:
         *,
         learner: str = "linear",
         features: str = "full",
+        classes: Mapping[str, str] | Sequence[str] | None = None,
+        encoder: str | os.PathLike[str] = "auto",
         class_shares: Mapping[Any, float] | None = None,
         seed: int = 0,
         jobs: int | None = None,
     ) -> None:
-        require_choice("algo", algo, ALGORITHMS)
-        require_choice("learner", learner, LEARNERS)
-        require_choice("features", features, FEATURES)
-        if class_shares and algo != "multiview":
-            raise WebsslError(f"Only multiview takes class shares. Leave them out, or do not choose {algo}.")
-        self.algo, self.learner, self.features = algo, ALGORITHMS[algo].learner or learner, features
+        self.algo, self.learner, self.features, self.classes, self.encoder = algo, learner, features, classes, encoder
         self.class_shares, self.seed, self.jobs = class_shares, seed, jobs
+        self._check_settings()
         self._model: Model | None = None
         self._initial: Model | None = None
 
-    def fit(self, pages: Pages, labels: "Labels") -> Self:
-        """Learn from all the pages. `labels` gives the class of a few of them, by URL."""
+    def fit(self, pages: Pages, labels: "Labels | None" = None, *, advance: Advance = lambda pages: None) -> Self:
+        """Learn from all the pages. `labels` gives the class of a few of them, by URL.
+
+        `advance` is called with the number of pages that each step has encoded, to show progress.
+        """
+        from webssl.labels.classes import describe_classes
         from webssl.labels.matching import label_rows, match_all
         from webssl.model.examples import gather_examples, require_classes
 
         with open_pages(pages, self.jobs) as crawl:
-            by_url = match_all(label_rows(labels), crawl.names())
-            require_classes(by_url.values())
-            return self.fit_examples(gather_examples(crawl, by_url, self.features, self.seed), by_url)
+            by_url = match_all(label_rows({} if labels is None else labels), crawl.names())
+            require_classes([*by_url.values(), *describe_classes(self.classes or (), by_url.values())])
+            examples = gather_examples(crawl, by_url, self.features, self.seed, os.fspath(self.encoder), self.jobs)
+        return self.fit_examples(examples, by_url, advance)
 
-    def fit_examples(self, examples: "Examples", labels: Mapping[str, Any]) -> Self:
+    def fit_examples(
+        self, examples: "Examples", labels: Mapping[str, Any], advance: Advance = lambda pages: None
+    ) -> Self:
         """The second half of `fit`, for reports that try many labels and algorithms on the same pages."""
-        from webssl.model.examples import encode
+        from webssl.labels.classes import describe_classes
         from webssl.model.training import train
 
-        classes, y = encode(examples.urls, labels)
-        trained = train(examples, y, self.algo, self.learner, known_shares(self.class_shares or {}, classes))
-        self._model = Model(
-            algo=self.algo,
-            learner=self.learner,
-            features=examples.features,
-            seed=examples.seed,
-            classes=classes,
-            shares=trained.shares,
-            labelled_urls=tuple(sorted(labels)),
-            labelled_checksums=tuple(examples.checksums[url] for url in sorted(labels)),
-            space=trained.space,
-            classifier=trained.final,
-            doubt=trained.doubt,
-        )
-        self._initial = replace(self._model, classifier=trained.initial)
+        descriptions = describe_classes(self.classes or (), labels.values())
+        trained = train(examples, labels, self.algo, self.learner, self.class_shares, descriptions, advance)
+        self._model, self._initial, self.teacher_ = trained
+        self.n_without_content_ = int((~examples.counted & ~examples.has_content).sum())
+        self.n_copies_ = int((~examples.counted & examples.has_content).sum())
         return self
 
     def classify(self, pages: Pages) -> Iterator[Prediction]:
@@ -132,7 +136,9 @@ class PageClassifier:
     def initial(self) -> "PageClassifier":
         """This classifier before it learnt from any guessed label. It is not kept in a model file."""
         if self._initial is None:
-            raise WebsslError("Only a classifier that has just been fitted has its initial state. Call fit first.")
+            raise WebsslError(
+                "Only a classifier that has just been fitted to labels has its initial state. Call fit first."
+            )
         return self._of(self._initial, self.jobs)
 
     def save(self, path: str | os.PathLike[str]) -> None:
@@ -156,8 +162,33 @@ class PageClassifier:
     def class_shares_(self) -> dict[Any, float]:
         return dict(zip(self.classes_, self.model_.shares.tolist(), strict=True))
 
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """The settings by name, for scikit-learn's `clone`."""
+        return {name: getattr(self, name) for name in SETTINGS}
+
+    def set_params(self, **settings: Any) -> Self:
+        for name, value in settings.items():
+            require_choice("setting", name, SETTINGS)
+            setattr(self, name, value)
+        self._check_settings()
+        return self
+
     def __repr__(self) -> str:
         return f"PageClassifier({self.algo!r}, learner={self.learner!r}, features={self.features!r}, seed={self.seed})"
+
+    def _check_settings(self) -> None:
+        require_choice("algo", self.algo, ALGORITHMS)
+        require_choice("learner", self.learner, LEARNERS)
+        require_choice("features", self.features, FEATURES)
+        self.learner = ALGORITHMS[self.algo].learner or self.learner
+        is_named = self.encoder not in ("auto", "none")
+        for what, is_given in {
+            "class shares": self.class_shares,
+            "classes by name": self.classes,
+            "an encoder": is_named,
+        }.items():
+            if is_given and self.algo != DEFAULT_ALGORITHM:
+                raise WebsslError(f"Only multiview takes {what}. Leave that out, or do not choose {self.algo}.")
 
     @classmethod
     def _of(cls, model: Model, jobs: int | None) -> Self:

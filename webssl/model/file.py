@@ -12,13 +12,16 @@ from typing import Any
 import numpy as np
 
 from webssl import __version__
+from webssl.features.encoder.encoder import Encoder
 from webssl.features.space import FeatureSpace
 from webssl.features.vocabulary import Vocabulary
 from webssl.learn.algorithms import ALGORITHMS, LEARNERS
+from webssl.learn.calibration import PlattScaling
 from webssl.learn.frozen import classifiers as frozen
 from webssl.learn.frozen import learners as frozen_learners
 from webssl.model.archive import DOCUMENT, FORMAT_VERSION, open_archive
-from webssl.model.model import Model
+from webssl.model.familiarity import Familiarity
+from webssl.model.model import EncoderStage, Model
 from webssl.model.settings import FEATURES
 from webssl.output.files import whole_file
 from webssl.records import ParsedPage
@@ -26,7 +29,10 @@ from webssl.records import ParsedPage
 # The only types that a file can ask for. Their names and fields are the format, so a change needs a new version.
 TYPES: dict[str, Any] = {
     kind.__name__: kind
-    for kind in (Model, FeatureSpace, Vocabulary, *vars(frozen).values(), *vars(frozen_learners).values())
+    for kind in (
+        *(Model, FeatureSpace, Vocabulary, Encoder, EncoderStage, PlattScaling, Familiarity),
+        *(*vars(frozen).values(), *vars(frozen_learners).values()),
+    )
     if isinstance(kind, type) and dataclasses.is_dataclass(kind)
 }
 
@@ -49,8 +55,16 @@ def save_model(model: Model, path: str | os.PathLike[str]) -> None:
 
 def load_model(path: str | os.PathLike[str]) -> Model:
     with open_archive(path) as (archive, document):
-        model = _decode(document["model"], cache(lambda name: _array(archive, name)))
+        model = _decode(_migrated(document), cache(lambda name: _array(archive, name)))
         _try_out(model)
+    return model
+
+
+def _migrated(document: dict[str, Any]) -> dict[str, Any]:
+    """The model in today's format. Format 1 has none of the optional parts, and another name for one field."""
+    model = document["model"]
+    if document["version"] == 1:
+        model["smoothing"] = model.pop("doubt")
     return model
 
 
@@ -88,15 +102,23 @@ def _array(archive: zipfile.ZipFile, name: str) -> np.ndarray:
 
 def _try_out(model: Model) -> None:
     """Parts that do not fit together should fail now, not in the middle of a run."""
-    probabilities = model.predict_proba([ParsedPage("")])
+    probabilities = model.predict_proba([ParsedPage("")], fast=True)
     is_sound = (
         probabilities.shape == (1, len(model.classes)) == (1, *model.shares.shape)
-        and 0 <= model.doubt < 1
+        and 0 <= model.smoothing < 1
         and np.isfinite(probabilities).all()
         and (model.algo, model.learner, model.features) in product(ALGORITHMS, LEARNERS, FEATURES)
         and all(isinstance(url, str) for url in model.labelled_urls)
         and list(map(type, model.labelled_checksums)) == [int] * len(model.labelled_urls)
+        and (model.encoder_stage is None or _fits(model.encoder_stage, model))
         and all(isinstance(name, str | int | float) for name in model.classes)
     )
     if not is_sound:
         raise ValueError("the parts of the model do not fit")
+
+
+def _fits(stage: EncoderStage, model: Model) -> bool:
+    """As far as can be told without loading the encoder."""
+    n_terms = sum(len(vocabulary.terms) for vocabulary in model.space.vocabularies)
+    is_named = isinstance(stage.encoder.name, str) and isinstance(stage.encoder.revision, str)
+    return is_named and not model.space.topics and stage.on_terms.weights.shape == (n_terms, len(model.classes))

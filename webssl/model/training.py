@@ -1,47 +1,147 @@
-"""From examples and their class codes to a classifier, by the names that users give algorithms and learners."""
+"""From examples and labels to a model, by the names that users give algorithms and learners."""
 
-from typing import NamedTuple
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 import numpy as np
+from scipy import sparse
 from threadpoolctl import threadpool_limits
 
+from webssl.crawl.workers import Advance
 from webssl.errors import SourceError
-from webssl.features.space import FeatureSpace
+from webssl.features.views import SUBJECT_VIEW
 from webssl.learn.algorithms import DEFAULT_ALGORITHM, fit_algorithm
-from webssl.learn.frozen.classifiers import Frozen
-from webssl.learn.multiview.fit import fit_multiview
-from webssl.model.examples import Examples
+from webssl.learn.calibration import PlattScaling, fit_platt_scaling
+from webssl.learn.frozen.classifiers import Frozen, Linear
+from webssl.learn.multiview.fit import check
+from webssl.learn.multiview.known_shares import known_shares
+from webssl.learn.multiview.validation import assign_folds
+from webssl.model.examples import Examples, encode
+from webssl.model.familiarity import learn_familiarity
+from webssl.model.model import EncoderStage, Model
+from webssl.model.teachers import Supervision, choose_teacher
 
 
 class Trained(NamedTuple):
-    """A classifier, the same before it saw the unlabelled pages, and the features that both take."""
+    """A model, the same before it learnt from any guess, and the default's teacher: kind, words or meaning."""
 
-    space: FeatureSpace
-    initial: Frozen
-    final: Frozen
-    shares: np.ndarray
-    doubt: float = 0.0
+    model: Model
+    initial: Model | None
+    teacher: str | None
 
 
 @threadpool_limits.wrap(1)  # on matrices this small, more BLAS threads only wait for each other
-def train(examples: Examples, y: np.ndarray, algo: str, learner: str, known_shares: np.ndarray) -> Trained:
-    if not examples.term_matrix.shape[1]:
+def train(
+    examples: Examples,
+    labels: Mapping[str, Any],
+    algo: str = DEFAULT_ALGORITHM,
+    learner: str = "linear",
+    class_shares: Mapping[Any, float] | None = None,
+    descriptions: Mapping[Any, str] | None = None,
+    advance: Advance = lambda pages: None,
+) -> Trained:
+    """`labels` are by URL, and `descriptions` by class. `advance` hears of the pages that the encoder reads."""
+    if not any(vocabulary.terms for vocabulary in examples.space.vocabularies):
         raise SourceError("The pages have no words to learn from. `webssl pages` shows what was read.")
-    if algo != DEFAULT_ALGORITHM:
-        return _train_estimator(examples, y, algo, learner)
-    X = examples.term_matrix
-    fit = fit_multiview(X, examples.teaching_views, y, known_shares, seed=examples.seed)
-    if learner == "linear":
-        return Trained(examples.space, fit.rounds[0], fit.final, fit.verdict.shares, fit.verdict.doubt)
-    # The views teach each other as linear models. Another learner is then taught by the result.
-    taught = np.where(y >= 0, y, fit.final.predict_proba(X).argmax(axis=1))
-    initial, final = (_train_estimator(examples, labels, "supervised", learner) for labels in (y, taught))
-    return Trained(final.space, initial.final, final.final, fit.verdict.shares, fit.verdict.doubt)
+    classes, y = encode(examples.urls, labels, descriptions or ())
+    described = [(descriptions or {}).get(name, "") for name in classes]
+    given = Supervision(y, known_shares(class_shares or {}, classes), described)
+    # The papers' algorithms need the default only to calibrate their confidence, which is not worth a download.
+    teaching = examples if algo == DEFAULT_ALGORITHM else examples.without_encoder()
+    trained = _train_default(teaching, given, classes, labels, advance)
+    if (algo, learner) != (DEFAULT_ALGORITHM, "linear"):
+        trained = _train_other(examples, y, algo, learner, trained)
+    return trained._replace(model=_with_familiarity(trained.model, examples, y))
 
 
-def _train_estimator(examples: Examples, y: np.ndarray, algo: str, learner: str) -> Trained:
-    space, X = examples.suited_to(learner)
-    is_binary = examples.features == "paper"
-    estimator = fit_algorithm(algo, learner, X, y, space.page_and_links(), binary=is_binary, seed=examples.seed)
-    shares = np.bincount(estimator.predict(X), minlength=y.max() + 1) / len(y)
-    return Trained(space, estimator.freeze(round=0), estimator.freeze(), shares)
+def _train_default(
+    examples: Examples, given: Supervision, classes: tuple[Any, ...], labels: Mapping[str, Any], advance: Advance
+) -> Trained:
+    choice = choose_teacher(examples, given, advance)
+    X, y = examples.matrix(choice.space)[choice.rows], given.y[choice.rows]
+    checked, stage = check(choice.taught, X, y, examples.seed), None
+    if choice.meaning is not None and examples.encoder:
+        both = checked.student(sparse.hstack([X, sparse.csr_matrix(choice.meaning)], format="csr"))
+        on_terms, on_meaning = np.split(both.weights, [X.shape[1]])
+        stage = EncoderStage(examples.encoder, Linear(on_terms, both.bias), on_meaning, examples.settings.unsure_margin)
+    model = Model(
+        algo=DEFAULT_ALGORITHM,
+        learner="linear",
+        features=examples.features,
+        seed=examples.seed,
+        classes=classes,
+        shares=checked.calibration.shares,
+        labelled_urls=tuple(sorted(labels)),
+        labelled_checksums=tuple(examples.checksums[url] for url in sorted(labels)),
+        space=choice.space,
+        classifier=checked.student(X),
+        smoothing=checked.calibration.smoothing,
+        encoder_stage=stage,
+    )
+    has_every_class = len(set(labels.values())) == len(classes)
+    initial = replace(model, classifier=checked.plain(X), encoder_stage=None) if has_every_class else None
+    return Trained(model, initial, choice.name)
+
+
+def _train_other(examples: Examples, y: np.ndarray, algo: str, learner: str, default: Trained) -> Trained:
+    """A paper's algorithm, or under `multiview` another learner, which is taught by the linear model's labels."""
+    rows, is_pupil = examples.rows_to_learn_from(y), algo == DEFAULT_ALGORITHM
+    beliefs = default.model.answer_read(examples.readings).probabilities[rows]
+    space, X = examples.suited_to(learner, default.model.space if is_pupil else examples.space)
+    X, y = X[rows], y[rows]
+
+    def fit(y: np.ndarray) -> Any:
+        name, is_binary = "supervised" if is_pupil else algo, examples.features == "paper"
+        return fit_algorithm(name, learner, X, y, space.page_and_links(), binary=is_binary, seed=examples.seed)
+
+    targets = _with_guesses(y, beliefs) if is_pupil else y
+    estimator = fit(targets)
+    final = estimator.freeze()
+    beliefs[y >= 0] = np.eye(beliefs.shape[1])[y[y >= 0]]
+    guessed = np.bincount(final.predict_proba(X).argmax(axis=1), minlength=beliefs.shape[1]) / len(y)
+    model = replace(
+        default.model,
+        algo=algo,
+        learner=learner,
+        shares=default.model.shares if is_pupil else guessed,
+        space=space,
+        classifier=final,
+        smoothing=0.0,
+        encoder_stage=None,
+        scaling=_scaling(fit, final, X, targets, beliefs),
+    )
+    initial = default.initial and replace(model, classifier=(fit(y) if is_pupil else estimator).freeze(0), scaling=None)
+    return Trained(model, initial, default.teacher if is_pupil else None)
+
+
+def _with_guesses(y: np.ndarray, beliefs: np.ndarray) -> np.ndarray:
+    """A label for every page, and a page for every class."""
+    targets = np.where(y >= 0, y, beliefs.argmax(axis=1))
+    for code in np.setdiff1d(np.arange(beliefs.shape[1]), targets):
+        is_spare = (y < 0) & (np.bincount(targets)[targets] > 1)
+        targets[np.argmax(is_spare * beliefs[:, code])] = code
+    return targets
+
+
+def _scaling(fit: Any, final: Frozen, X: Any, targets: np.ndarray, beliefs: np.ndarray) -> PlattScaling | None:
+    """Calibrate on pages that the classifier has no label of. Where those are the fewer, hide some labels and refit."""
+    if (is_unlabelled := targets < 0).mean() > 0.5:
+        return fit_platt_scaling(final.predict_proba(X[is_unlabelled]), beliefs[is_unlabelled])
+    folds = assign_folds(targets, n_folds=5)
+    hidden = [folds == fold for fold in range(min(folds.max() + 1, 1 + 1000 // len(targets)))]
+    if not hidden:
+        return None
+    probabilities = [fit(np.where(own, -1, targets)).freeze().predict_proba(X[own]) for own in hidden]
+    return fit_platt_scaling(np.vstack(probabilities), np.vstack([beliefs[own] for own in hidden]))
+
+
+def _with_familiarity(model: Model, examples: Examples, y: np.ndarray) -> Model:
+    """By the text and the markup, for a model that reads those, and else by the prose."""
+    views = ("text", "markup") if "text" in model.views else (SUBJECT_VIEW,)
+    readings = {view: examples.readings[view] for view in views}
+    return replace(
+        model,
+        familiarity=learn_familiarity(readings, examples.rows_to_learn_from(y), examples.sites),
+        other_vocabularies=tuple(examples.vocabularies[view] for view in views if view not in model.views),
+    )

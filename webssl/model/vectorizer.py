@@ -11,7 +11,8 @@ from sklearn.utils.validation import check_is_fitted
 from webssl.crawl.opening import Pages, rows_for_pages
 from webssl.errors import WebsslError
 from webssl.features.coo import side_by_side
-from webssl.features.space import FEATURE_SETS, count_views, fit_space
+from webssl.features.counts import count_all_terms
+from webssl.features.space import FEATURE_SETS, FeatureSpace, fit_views
 from webssl.learn.base import encode_labels
 from webssl.model.settings import require_choice
 
@@ -61,7 +62,9 @@ class PageVectorizer(TransformerMixin, BaseEstimator):
             raise WebsslError("The paper's features are chosen by labels. Pass y, with -1 for unlabelled pages.")
         codes = encode_labels(np.asarray(y))[1] if self.features == "paper" else np.empty(0)
         pages = rows_for_pages(list, X, None)
-        space, terms = fit_space(self.features, [count_views(self.features, pages)], np.arange(len(pages)), codes)
+        counts = {view: count_all_terms(pages, view) for view in FEATURE_SETS[self.features]}
+        vocabularies, readings = fit_views(counts, np.ones(len(pages), dtype=bool), codes)
+        space, terms = FeatureSpace(tuple(vocabularies.values())), [reading.terms for reading in readings.values()]
         self._spaces = [] if self.columns == "topics" else [space]
         if self.columns != "terms":
             self._spaces.append(space.with_topics(terms, self.seed))

@@ -8,7 +8,8 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 from webssl import MultiViewClassifier, PageClassifier, WebsslError, load_task, split_task
 from webssl.evaluation.metrics import calibration_error
 from webssl.experiments.protocol import error_rate
-from webssl.learn.multiview import polishing, shares, teaching
+from webssl.learn.multiview import distillation, shares, teaching
+from webssl.learn.multiview.settings import Settings
 
 VIEWS = [slice(0, 40), slice(40, 80), slice(80, 120)]
 
@@ -88,20 +89,21 @@ def test_ridge_and_its_left_out_scores_match_scikit_learn():
     assert opinion.left_out[0] == pytest.approx(oracle.fit(view[1:], targets[1:] - 0.5).predict(view)[0], abs=1e-5)
 
 
-def test_polishing_solves_a_ridge_regression(monkeypatch):
-    monkeypatch.setattr(polishing, "STEPS_A_ROUND", 100)
+def test_the_student_solves_a_ridge_regression():
     X, truth, _ = documents((0.5, 0.3, 0.2), n=60)
-    found = polishing.polished(X, np.zeros((120, 3), np.float32), truth, np.full(3, 1 / 3))
-    oracle = Ridge(alpha=polishing.PENALTY * X.sum(axis=1).mean()).fit(X, np.eye(3)[truth]).coef_.T
-    assert found / shares.spread(X @ found) == pytest.approx(oracle / shares.spread(X @ oracle), abs=1e-3)
+    settings, targets = Settings(student_steps=200), np.eye(3, dtype=np.float32)[truth]
+    found = distillation.ridge(sparse.csr_matrix(X, dtype=np.float32), targets, settings)
+    oracle = Ridge(alpha=settings.student_penalty * X.sum(axis=1).mean()).fit(X, targets).coef_.T
+    assert found == pytest.approx(oracle, abs=1e-4)
 
 
 def test_the_gradient_of_the_share_estimate_is_right():
     rng = np.random.default_rng(0)
-    evidence = shares.Evidence(rng.normal(size=(50, 3)), rng.normal(size=(6, 3)), np.eye(3)[[0, 1, 2] * 2])
-    settings, point = (evidence, np.array([0.2, np.nan, np.nan]), True), rng.normal(size=4) / 2
-    numeric = approx_fprime(point, lambda at: shares.loss_and_gradient(at, *settings)[0])
-    assert shares.loss_and_gradient(point, *settings)[1] == pytest.approx(numeric, rel=1e-3, abs=1e-3)
+    evidence = shares.Evidence(rng.normal(size=(50, 3)), rng.normal(size=(6, 3)), np.eye(3)[[0, 1, 2, 2, 2, 2]])
+    given = (evidence, shares.Prior(np.array([0.2, np.nan, np.nan]), 3.0), Settings(), True)
+    point = rng.normal(size=4) / 2
+    numeric = approx_fprime(point, lambda at: shares.loss_and_gradient(at, *given)[0])
+    assert shares.loss_and_gradient(point, *given)[1] == pytest.approx(numeric, rel=1e-3, abs=1e-3)
 
 
 @pytest.mark.parametrize(

@@ -85,9 +85,9 @@ def softmax(scores: np.ndarray) -> np.ndarray:
     return odds / odds.sum(axis=1, keepdims=True)
 
 
-def hedged(probabilities: np.ndarray, doubt: float) -> np.ndarray:
+def smoothed(probabilities: np.ndarray, smoothing: float) -> np.ndarray:
     """Spread some of the probability evenly. The order of the classes stays."""
-    return (1 - doubt) * probabilities + doubt / probabilities.shape[1]
+    return (1 - smoothing) * probabilities + smoothing / probabilities.shape[-1]
 
 
 def count_votes(votes: Sequence[np.ndarray], n_classes: int) -> np.ndarray:

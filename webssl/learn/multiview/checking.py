@@ -1,4 +1,4 @@
-"""What held-out labels say of the teaching: how far to trust it, and how sure to be."""
+"""What held-out labels say of the teaching: how far to trust it against the labels alone, and how sure to be."""
 
 from itertools import product
 from typing import NamedTuple
@@ -6,102 +6,72 @@ from typing import NamedTuple
 import numpy as np
 
 from webssl.learn.frozen.classifiers import softmax
-from webssl.learn.multiview.shares import Evidence, estimate_shares, matching_offsets, spread
+from webssl.learn.multiview.shares import Evidence, estimate_shares, matching_offsets
+from webssl.learn.multiview.validation import Validated
 
-FOLDS = 5
 FALLBACKS = (0.0, 0.15, 0.3, 0.5, 0.75, 1.0)
-FALLBACK_COST = 6.0  # the log-likelihood by which the labels alone must win to replace the teaching
-SHARPNESSES = np.geomspace(0.4, 8, 21).tolist()
-DOUBT_A_DISCORD = 0.75
-PLENTY = 10  # labels a class, past which the sharpness alone can be trusted more and more
-USUAL_SHARPNESS = 2.5
-SHARPNESS_DOUBT = 0.25  # the deviation of its logarithm
+TEMPERATURES = np.geomspace(0.125, 2.5, 21).tolist()
 
 
-class Verdict(NamedTuple):
-    """How to correct the taught model.
+class Calibration(NamedTuple):
+    """How to turn the teacher's scores into probabilities.
 
     Attributes
     ----------
     fallback
-        The part that the labelled pages' own model takes in the final scores.
-    sharpness
-        What turns those scores into logits.
+        The part that the plain model, of the labelled pages alone, takes in the scores.
+    temperature
+        What divides those scores.
     shares
         The class shares that go with the blend.
-    doubt
+    smoothing
         The probability to spread evenly over the classes.
-    stretch
-        By how much the scores of new pages fall short of those of the training pages.
     """
 
     fallback: float
-    sharpness: float
+    temperature: float
     shares: np.ndarray
-    doubt: float
-    stretch: float = 1.0
+    smoothing: float
 
 
-def unchecked(shares: np.ndarray, known: np.ndarray) -> Verdict:
-    """With one label a class nothing can be held out, and the model is seldom good."""
-    return Verdict(0.0, 1.5, shares, 0.25 if np.isnan(known).any() else 0.0)
+def blend(taught: np.ndarray, plain: np.ndarray, fallback: float) -> np.ndarray:
+    return (1 - fallback) * taught + fallback * plain
 
 
-class Trial(NamedTuple):
-    """The same thing by two models: the taught one, and the plain one of the labelled pages alone."""
-
-    taught: np.ndarray
-    plain: np.ndarray
-
-    def blend(self, fallback: float) -> np.ndarray:
-        return (1 - fallback) * self.taught + fallback * self.plain
+def unchecked(taught: Validated) -> Calibration:
+    """With one label a class, or none, nothing can be held out."""
+    settings, is_estimated = taught.teacher.settings, np.isnan(taught.teacher.prior.given).any()
+    smoothing = settings.unchecked_smoothing if is_estimated else 0.0
+    return Calibration(0.0, settings.unchecked_temperature, taught.rounds[-1].shares, smoothing)
 
 
-def assign_folds(y: np.ndarray) -> np.ndarray:
-    """The fold that hides each page's label, spread evenly over each class; -1 for a class's only label, or none."""
-    rows = np.flatnonzero(y >= 0)
-    rows = rows[np.bincount(y[rows])[y[rows]] > 1]
-    folds = np.full(len(y), -1)
-    folds[rows[np.argsort(y[rows], kind="stable")]] = np.arange(len(rows)) % FOLDS
-    return folds
+def calibrate(taught: Validated, plain: np.ndarray) -> Calibration:
+    """The blend and the temperature that make the hidden labels most probable, within reason.
 
-
-def judge(crawl: Trial, held_out: Trial, y: np.ndarray, taught_shares: np.ndarray, known: np.ndarray) -> Verdict:
-    """The blend and the sharpness that make the held-out labels `y` most probable, within reason."""
-    # Teaching that drifted also estimated the shares of the wrong classes, so the plain model needs its own.
-    evidence = Evidence(crawl.plain, held_out.plain, np.eye(len(known))[y])
-    shares = Trial(taught_shares, estimate_shares(evidence, known, use_gaps=True).shares)
-
-    def beliefs(pages: Trial, fallback: float, sharpness: float = USUAL_SHARPNESS) -> np.ndarray:
-        offsets = matching_offsets(sharpness * crawl.blend(fallback), shares.blend(fallback))
-        return softmax(sharpness * pages.blend(fallback) + offsets)
-
-    def plausibility(choice: tuple[float, float]) -> float:
-        fallback, sharpness = choice
-        fit = np.log(beliefs(held_out, fallback, sharpness)[np.arange(len(y)), y] + 1e-4).sum()
-        return fit - (np.log(sharpness / USUAL_SHARPNESS) / SHARPNESS_DOUBT) ** 2 / 2 - FALLBACK_COST * fallback
-
-    fallback, sharpness = max(product(FALLBACKS, SHARPNESSES), key=plausibility)
-    error = min(np.mean(beliefs(held_out, either).argmax(axis=1) != y) for either in (0, 1))
-    discord = np.mean(beliefs(crawl, 0).argmax(axis=1) != beliefs(crawl, 1).argmax(axis=1))
-    doubt = _doubt(float(error), float(discord), len(y), known)
-    return Verdict(fallback, sharpness, shares.blend(fallback), doubt, _stretch(crawl, len(y)))
-
-
-def _stretch(crawl: Trial, n_labels: int) -> float:
-    """Where most pages are labelled, the model knows them by heart, and unseen pages get far fainter scores."""
-    labelled_share = n_labels / len(crawl.plain)
-    return float(np.clip(spread(crawl.plain), 0.2, 1) ** -labelled_share) if labelled_share > 0.25 else 1.0
-
-
-def _doubt(error: float, discord: float, n_labels: int, known: np.ndarray) -> float:
-    """Two kinds of error are confident, so that no sharpness allows for them.
-
-    Wrong shares make some, the more so as the classes blend: that shows in the held-out error, and in the `discord`
-    of the two models over the crawl. And views that agree with each other on something other than the user's classes
-    make many: the held-out error is then near that of guessing.
+    `plain` has the plain model's out-of-fold scores, on the same sample.
     """
-    n_classes = len(known)
-    of_shares = DOUBT_A_DISCORD * discord * error**0.5 if np.isnan(known).any() else 0.0
+    prior, settings, rows = taught.teacher.prior, taught.teacher.settings, np.flatnonzero(taught.hidden >= 0)
+    y, n_classes = taught.hidden[rows], len(prior.given)
+    # Teaching that drifted also estimated the shares of the wrong classes, so the plain model needs its own.
+    evidence = Evidence(plain, plain[rows], np.eye(n_classes)[y])
+    shares = taught.rounds[-1].shares, estimate_shares(evidence, prior, settings, use_entropy=True).shares
+
+    def beliefs(pages: np.ndarray | slice, fallback: float, temperature: float = settings.temperature) -> np.ndarray:
+        logits = blend(taught.scores, plain, fallback) / temperature
+        return softmax(logits[pages] + matching_offsets(logits, blend(*shares, fallback)))
+
+    def log_posterior(choice: tuple[float, float]) -> float:
+        fallback, temperature = choice
+        fit = np.log(beliefs(rows, fallback, temperature)[np.arange(len(y)), y] + 1e-4).sum()
+        strayed = np.log(temperature / settings.temperature) / settings.temperature_deviation
+        return fit - strayed**2 / 2 - settings.fallback_cost * fallback
+
+    fallback, temperature = max(product(FALLBACKS, TEMPERATURES), key=log_posterior)
+    guesses = [beliefs(slice(None), either).argmax(axis=1) for either in (0, 1)]
+    error, disagreement = min(np.mean(each[rows] != y) for each in guesses), np.mean(guesses[0] != guesses[1])
+    # Two kinds of error are confident, so that no temperature allows for them. Wrong shares make some, the more so as
+    # the classes blend. Views that agree on something other than the classes make many, nearly as many as guessing.
+    of_shares = settings.disagreement_smoothing * disagreement * error**0.5 * np.isnan(prior.given).any()
     of_drift = min(error / (1 - 1 / n_classes), 0.95) ** 3
-    return max(of_shares, of_drift) * min(1, PLENTY * n_classes / n_labels)
+    smoothing = max(of_shares, of_drift) * min(1, settings.plenty_of_labels * n_classes / len(y))
+    return Calibration(fallback, temperature, blend(*shares, fallback), float(smoothing))

@@ -1,16 +1,20 @@
 """webssl's own algorithm, as a scikit-learn estimator."""
 
 from collections.abc import Mapping
+from numbers import Integral
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 from sklearn.utils import check_random_state
 
 from webssl.learn.base import SemiSupervisedClassifier, require_count
-from webssl.learn.frozen.classifiers import Matrix, hedged
-from webssl.learn.multiview.fit import TOPICS_A_VIEW, fit_multiview, reduce_views
+from webssl.learn.frozen.classifiers import Linear, Matrix, smoothed
+from webssl.learn.multiview.fit import check, teach_kinds
 from webssl.learn.multiview.known_shares import known_shares
-from webssl.learn.multiview.teaching import ROUNDS
+from webssl.learn.multiview.settings import Settings
+from webssl.learn.multiview.shares import standardised
+from webssl.learn.multiview.views import topic_views
 from webssl.learn.papers.two_views import column_numbers
 
 
@@ -26,6 +30,8 @@ class MultiViewClassifier(SemiSupervisedClassifier):
         The weight of each view's vote. By default they are equal.
     class_shares : mapping, optional
         Each class's rough share of the rows, in per cent or as fractions. Those not given are estimated.
+    privileged : column selection, optional
+        Columns that only teach, such as the anchors: the fitted classifier gives them no weight.
     n_topics : int, default=80
         A view with more columns is reduced to this many LSA topics.
     n_rounds : int, default=4
@@ -39,8 +45,8 @@ class MultiViewClassifier(SemiSupervisedClassifier):
     class_shares_ : ndarray
         As given or estimated, in the order of `classes_`.
     history_ : list
-        The linear classifier of each round, with its own `predict_proba`. Round 0 has learnt from no guess.
-        The fitted classifier is the last round's, refined on all columns and checked on held-out labels.
+        The linear classifier distilled from each round, with its own `predict_proba`. Round 0 knows the labels alone.
+        The fitted classifier is the last round's, once it is checked on held-out labels.
     fallback_ : float
         How much of the result is a plain model of the labelled rows. It nears 1 where the teaching did harm.
 
@@ -58,31 +64,43 @@ class MultiViewClassifier(SemiSupervisedClassifier):
         views: Any = None,
         view_weights: Any = None,
         class_shares: Mapping[Any, float] | None = None,
-        n_topics: int = TOPICS_A_VIEW,
-        n_rounds: int = ROUNDS,
+        privileged: Any = (),
+        n_topics: int = Settings.n_topics,
+        n_rounds: int = Settings.n_rounds,
         random_state: int | np.random.RandomState | None = None,
     ) -> None:
         self.views = views
         self.view_weights = view_weights
         self.class_shares = class_shares
+        self.privileged = privileged
         self.n_topics = n_topics
         self.n_rounds = n_rounds
         self.random_state = random_state
 
+    def freeze(self, round: int | None = None) -> Linear:
+        """The classifier of a round, or by default the fitted one, before its probabilities are smoothed."""
+        return self._final if round is None else self.history_[min(round, len(self.history_) - 1)]
+
     def _fit(self, X: Matrix, y: np.ndarray) -> None:
         require_count("n_topics", self.n_topics, 1)
         require_count("n_rounds", self.n_rounds, 0)
-        seed = check_random_state(self.random_state).randint(2**31 - 1)
+        settings, state = Settings(n_topics=self.n_topics, n_rounds=self.n_rounds), self.random_state
+        seed = int(state) if isinstance(state, Integral) else check_random_state(state).randint(2**31 - 1)
         selections = self.views.values() if isinstance(self.views, Mapping) else self.views
         columns = [column_numbers(each, self) for each in ([slice(None)] if selections is None else selections)]
         votes = np.ones(len(columns)) if self.view_weights is None else np.asarray(self.view_weights, dtype=float)
         if votes.shape != (len(columns),) or not (votes > 0).all():
             raise ValueError("view_weights must give each view one positive weight.")
-        known = known_shares(self.class_shares or {}, self.classes_.tolist())
-        views = reduce_views(X, columns, votes.tolist(), seed, self.n_topics)
-        fit = fit_multiview(X, views, y, known, self.n_rounds, seed)
-        self.history_, self._final, verdict = fit
-        self.fallback_, self.class_shares_, self._doubt = verdict.fallback, verdict.shares, verdict.doubt
+        views = topic_views([X[:, own] for own in columns], votes.tolist(), settings.n_topics, seed)
+        taught = teach_kinds(views, y, known_shares(self.class_shares or {}, self.classes_.tolist()), settings, seed)
+
+        is_seen = ~np.isin(np.arange(X.shape[1]), column_numbers(self.privileged, self))
+        seen = sparse.csr_matrix(X, dtype=np.float32) @ sparse.diags(is_seen, dtype=np.float32)
+        seen.sort_indices()
+        checked = check(taught, seen, y, seed)
+        self._final = checked.student(seen)
+        self.history_ = [checked._replace(scores=standardised(each.scores)).student(seen) for each in taught.rounds]
+        self.fallback_, _, self.class_shares_, self._smoothing = checked.calibration
 
     def _predict_proba(self, X: Matrix) -> np.ndarray:
-        return hedged(self._final.predict_proba(X), self._doubt)
+        return smoothed(self._final.predict_proba(X), self._smoothing)

@@ -6,18 +6,11 @@ Scores here have a row a page and a column a class, and are standardised: see `s
 from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import minimize
 
 from webssl.learn.frozen.classifiers import softmax
+from webssl.learn.multiview.settings import Settings
 
 PAGES_JUDGED = 1500  # enough to tell a share to a per cent or so
-USUAL_SHARPNESS = 2.0
-SHARPNESS_DOUBT = 0.3  # the deviation of its logarithm
-OFFSET_DOUBT = 3.0
-KNOWN_DOUBT = 0.02
-GAP_WEIGHT = 40  # in labelled pages
-GAP_SHARPNESS = 3.0
-EVENNESS = 0.85  # at 1 the gap term is mutual information, which leans to equal shares; at 0 one class takes all
 
 
 def standardised(scores: np.ndarray) -> np.ndarray:
@@ -57,51 +50,72 @@ class Evidence(NamedTuple):
     truth: np.ndarray
 
 
+class Prior(NamedTuple):
+    """The shares that the user gave, or NaN, and how far class offsets are expected to stray from zero."""
+
+    given: np.ndarray
+    offset_deviation: float
+
+
 class Estimate(NamedTuple):
-    """Class shares, and how implausible even they are, as a negative log-likelihood."""
+    """Class shares, and how implausible even they are, as a negative log-posterior."""
 
     shares: np.ndarray
     loss: float
 
 
-def estimate_shares(evidence: Evidence, known: np.ndarray, *, use_gaps: bool) -> Estimate:
-    """The shares that go with the most plausible class offsets. Three things speak for an offset.
+def estimate_shares(evidence: Evidence, prior: Prior, settings: Settings, *, use_entropy: bool) -> Estimate:
+    """The shares that go with the most probable class offsets. Beside their prior, three things speak for an offset.
 
     Labels. A page labelled c is a draw from class c, so its likelihood is P(c | page) / share(c). A class grows until
     it holds its labelled pages, and no further. Labels beyond the number that every class has were not drawn class
     by class, and count as plain P(c | page).
 
-    The user. A share that is `known`, and not NaN, is right to a few per cent.
+    The user. A share that is given is right to a few per cent.
 
-    Gaps. A boundary between classes runs where pages are few. That decides where classes are well apart, and says
+    Entropy. A boundary between classes runs where pages are few. That decides where classes are well apart, and says
     nothing where they blend.
     """
+    from scipy.optimize import minimize
+
     evidence = evidence._replace(scores=thinned(evidence.scores).astype(float))
-    start, bounds = np.zeros(len(known) + 1), [(-30, 30)] * len(known) + [(-3, 3)]
-    settings = {"jac": True, "bounds": bounds, "options": {"maxiter": 25}}
-    best = minimize(loss_and_gradient, start, (evidence, known, use_gaps), **settings)
-    *offsets, surprise = best.x
-    shares = softmax(USUAL_SHARPNESS * np.exp(surprise) * evidence.scores + offsets).mean(axis=0) + 1e-6
+    start, bounds = np.zeros(len(prior.given) + 1), [(-30, 30)] * len(prior.given) + [(-3, 3)]
+    arguments = (evidence, prior, settings, use_entropy)
+    best = minimize(loss_and_gradient, start, arguments, jac=True, bounds=bounds, options={"maxiter": 25})
+    *offsets, log_scale = best.x
+    shares = softmax(np.exp(log_scale) / settings.share_temperature * evidence.scores + offsets).mean(axis=0) + 1e-6
     return Estimate(shares / shares.sum(), best.fun)
 
 
 def loss_and_gradient(
-    point: np.ndarray, evidence: Evidence, known: np.ndarray, use_gaps: bool
+    point: np.ndarray, evidence: Evidence, prior: Prior, settings: Settings, use_entropy: bool
 ) -> tuple[float, np.ndarray]:
-    """How implausible some offsets are. The last number of `point` is the log of the sharpness over its usual value."""
-    (scores, left_out, truth), offsets, surprise = evidence, point[:-1], point[-1]
-    sharpness = USUAL_SHARPNESS * np.exp(surprise)
-    logits = sharpness * scores + offsets
-    misfit, by_labelled = _cross_entropy(sharpness * left_out + offsets, truth)
-    cost, by_page = _cost_of_shares(logits, truth.sum(axis=0).min(), known)
-    loss = misfit + cost + (offsets @ offsets / OFFSET_DOUBT**2 + (surprise / SHARPNESS_DOUBT) ** 2) / 2
-    by_offset = by_labelled.sum(axis=0) + by_page.sum(axis=0) + offsets / OFFSET_DOUBT**2
-    by_surprise = sharpness * ((by_labelled * left_out).sum() + (by_page * scores).sum())
-    if use_gaps:
-        blur, by_page = _blur(logits * GAP_SHARPNESS / sharpness)
-        by_blur = GAP_WEIGHT * GAP_SHARPNESS / sharpness * by_page.sum(axis=0)
-        loss, by_offset, by_surprise = loss + GAP_WEIGHT * blur, by_offset + by_blur, by_surprise - by_blur @ offsets
-    return loss, np.append(by_offset, by_surprise + surprise / SHARPNESS_DOUBT**2)
+    """How improbable some offsets are. The last number of `point` is the log of a factor on the scores."""
+    (scores, left_out, truth), offsets, log_scale = evidence, point[:-1], point[-1]
+    scale, counts = np.exp(log_scale) / settings.share_temperature, truth.sum(axis=0)
+    logits, balance = scale * scores + offsets, _balance(counts)
+    deviations = np.append(
+        np.full(len(offsets), prior.offset_deviation / balance**settings.imbalance_power),
+        settings.share_temperature_deviation,
+    )
+    misfit, by_labelled = _cross_entropy(scale * left_out + offsets, truth)
+    cost, by_page = _cost_of_shares(logits, counts.min(), prior.given, settings.given_share_deviation)
+    loss = misfit + cost + ((point / deviations) ** 2).sum() / 2
+    by_offset = by_labelled.sum(axis=0) + by_page.sum(axis=0)
+    by_scale = scale * ((by_labelled * left_out).sum() + (by_page * scores).sum())
+    if use_entropy:
+        rescale = 1 / (scale * settings.entropy_temperature)
+        entropy, by_page = _entropy(rescale * logits, settings.evenness * balance**2)
+        by_entropy = settings.entropy_weight * rescale * by_page.sum(axis=0)
+        loss += settings.entropy_weight * entropy
+        by_offset, by_scale = by_offset + by_entropy, by_scale - by_entropy @ offsets
+    return loss, np.append(by_offset, by_scale) + point / deviations**2
+
+
+def _balance(counts: np.ndarray) -> float:
+    """1 where all classes have as many labels, and less otherwise. Few labels for a class hint that it is rare."""
+    shares = counts[counts > 0] / counts.sum()
+    return max(float(-shares @ np.log(shares) / np.log(len(counts))), 0.3)
 
 
 # Each term of the loss comes with its gradient by the logits.
@@ -112,18 +126,21 @@ def _cross_entropy(logits: np.ndarray, truth: np.ndarray) -> tuple[float, np.nda
     return -np.log((beliefs * truth).sum(axis=1) + 1e-30).sum(), beliefs - truth
 
 
-def _cost_of_shares(logits: np.ndarray, labels_a_class: float, known: np.ndarray) -> tuple[float, np.ndarray]:
+def _cost_of_shares(
+    logits: np.ndarray, labels_a_class: float, given: np.ndarray, deviation: float
+) -> tuple[float, np.ndarray]:
     beliefs = softmax(logits)
     shares = beliefs.mean(axis=0) + 1e-9
-    misses = np.nan_to_num(shares - known) / KNOWN_DOUBT
+    deviations = np.fmin(deviation, given / 20)  # whoever says 2% does not mean 4%
+    misses = np.nan_to_num(shares - given) / deviations
     cost = labels_a_class * np.log(shares).sum() + misses @ misses / 2
-    return cost, _through_softmax(beliefs, labels_a_class / shares + misses / KNOWN_DOUBT)
+    return cost, _through_softmax(beliefs, labels_a_class / shares + misses / deviations)
 
 
-def _blur(logits: np.ndarray) -> tuple[float, np.ndarray]:
-    """The mean entropy of a page, less most of the entropy of the shares."""
+def _entropy(logits: np.ndarray, evenness: float) -> tuple[float, np.ndarray]:
+    """The mean entropy of a page, less part of the entropy of the shares."""
     beliefs = softmax(logits)
-    by_belief = EVENNESS * np.log(beliefs.mean(axis=0) + 1e-9) - np.log(beliefs + 1e-30)
+    by_belief = evenness * np.log(beliefs.mean(axis=0) + 1e-9) - np.log(beliefs + 1e-30)
     return (beliefs * by_belief).sum() / len(beliefs), _through_softmax(beliefs, by_belief)
 
 

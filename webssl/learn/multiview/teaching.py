@@ -1,99 +1,103 @@
-"""Views that teach each other: the rounds at the heart of `multiview`. A view here is a dense matrix of topics."""
+"""Views that teach each other: the rounds at the heart of `multiview`. A view here is a dense matrix."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
-from webssl.learn.multiview.shares import Evidence, estimate_shares, matched, spread, standardised
-
-ROUNDS = 4
-TEACHING_SHARPNESS = 2.5
-FIRST_PENALTY = 0.1  # on a view's weights, while it has only the labelled pages to go by
-PENALTY = 0.007
-SMALL_CRAWL_PENALTY = 4  # shared out over the pages
-CLEARLY_BETTER = 2.5  # in log-likelihood
-CRAWL_WEIGHT = 200  # all the guesses together count for no more than this many true labels
+from webssl.learn.multiview.settings import Settings
+from webssl.learn.multiview.shares import Evidence, Prior, estimate_shares, matched, spread, standardised
 
 
-class Opinion(NamedTuple):
-    """One view's ridge regression."""
+@dataclass(frozen=True)
+class Teacher:
+    """Views of the same pages, the weight of each one's vote, and what is known of the class shares.
 
-    weights: np.ndarray  # topics by classes
-    scores: np.ndarray  # pages by classes; zero for a page whose view is empty
-    left_out: np.ndarray  # the score of each labelled page, had the regression not seen it
+    `seeds` are class codes, or -1, that stand in for labels: pages that match a class's name.
+    """
+
+    views: Sequence[np.ndarray]
+    votes: Sequence[float]
+    prior: Prior
+    settings: Settings
+    seeds: np.ndarray | None = None
+
+    def on_rows(self, rows: np.ndarray) -> "Teacher":
+        seeds = None if self.seeds is None else self.seeds[rows]
+        return replace(self, views=[view[rows] for view in self.views], seeds=seeds)
 
 
-class Lesson(NamedTuple):
-    """How a round ended."""
+class Round(NamedTuple):
+    """Each view's weighted scores, pages by classes, and the class shares that the round ended with."""
 
-    opinions: list[Opinion]
+    opinions: list[np.ndarray]
     shares: np.ndarray
     loss: float = 0.0  # of the estimate of the shares
 
     @property
     def scores(self) -> np.ndarray:
-        return _total([opinion.scores for opinion in self.opinions])
+        return sum(self.opinions[1:], self.opinions[0])
 
 
-def teach_from_two_starts(
-    views: Sequence[np.ndarray], votes: Sequence[float], y: np.ndarray, known_shares: np.ndarray, rounds: int
-) -> list[Lesson]:
+class RidgeFit(NamedTuple):
+    scores: np.ndarray  # pages by classes; zero for a page whose view is empty
+    left_out: np.ndarray  # the score of each labelled page, had the regression not seen it
+
+
+def teach_with_restart(teacher: Teacher, y: np.ndarray) -> list[Round]:
     """Where two classes are alike, the first estimate may give one of them both, and no later round undoes that.
 
     Equal shares are a start that has no such fault, but harms a skewed crawl. So it must end clearly better.
     """
-    lessons = teach(views, votes, y, known_shares, rounds)
-    if not np.isnan(known_shares).any():
-        return lessons
-    from_even = teach(views, votes, y, known_shares, rounds, start_even=True)
-    return from_even if from_even[-1].loss < lessons[-1].loss - CLEARLY_BETTER else lessons
+    rounds = teach(teacher, y)
+    if not np.isnan(teacher.prior.given).any():
+        return rounds
+    from_even = teach(teacher, y, start_even=True)
+    return from_even if from_even[-1].loss < rounds[-1].loss - teacher.settings.restart_margin else rounds
 
 
 def teach(
-    views: Sequence[np.ndarray],
-    votes: Sequence[float],
-    y: np.ndarray,
-    known_shares: np.ndarray,
-    rounds: int = ROUNDS,
-    *,
-    exact: bool = False,
-    start_even: bool = False,
-) -> list[Lesson]:
+    teacher: Teacher, y: np.ndarray, shares: np.ndarray | None = None, *, start_even: bool = False
+) -> list[Round]:
     """Round 0 learns from the labels. In each later round, every view learns what the other views believe.
 
     The beliefs are probabilities, not hard guesses, and are formed afresh each round: no early mistake is kept.
-    `known_shares` are rough, or NaN, and each round refines them, unless they are `exact`. With `start_even`, the
-    first round takes all classes to be of one size.
+    Each round estimates the class shares, unless `shares` fixes them. With `start_even`, the first round takes all
+    classes to be of one size.
     """
+    views, settings, n_classes = teacher.views, teacher.settings, len(teacher.prior.given)
+    if teacher.seeds is not None:
+        y = np.where(y >= 0, y, teacher.seeds)
     labelled = np.flatnonzero(y >= 0)
-    truth = np.eye(len(known_shares), dtype=np.float32)[y[labelled]]
+    truth = np.eye(n_classes, dtype=np.float32)[y[labelled]]
     importance = np.ones(len(y), dtype=np.float32)
-    importance[labelled] = max(1, len(y) / CRAWL_WEIGHT)
+    importance[labelled] = max(1, len(y) / settings.crawl_weight)
 
-    def conclude(opinions: list[Opinion], use_gaps: bool) -> Lesson:
-        opinions = [Opinion(*(vote * part for part in each)) for vote, each in zip(votes, opinions, strict=True)]
-        if exact:
-            return Lesson(opinions, known_shares)
-        scores = _total([opinion.scores for opinion in opinions])
-        left_out = (_total([opinion.left_out for opinion in opinions]) - scores.mean(axis=0)) / spread(scores)
-        evidence = Evidence(standardised(scores), left_out, truth)
-        return Lesson(opinions, *estimate_shares(evidence, known_shares, use_gaps=use_gaps))
+    def conclude(fits: list[RidgeFit], use_entropy: bool) -> Round:
+        opinions = [vote * fit.scores for vote, fit in zip(teacher.votes, fits, strict=True)]
+        if shares is not None:
+            return Round(opinions, shares)
+        scores = sum(opinions[1:], opinions[0])
+        left_out = sum(vote * fit.left_out for vote, fit in zip(teacher.votes, fits, strict=True))
+        evidence = Evidence(standardised(scores), (left_out - scores.mean(axis=0)) / spread(scores), truth)
+        return Round(opinions, *estimate_shares(evidence, teacher.prior, settings, use_entropy=use_entropy))
 
-    def learn_from_others(view: np.ndarray, others: np.ndarray, shares: np.ndarray) -> Opinion:
-        beliefs = matched(TEACHING_SHARPNESS * standardised(others), shares)
+    def learn_from_others(view: np.ndarray, others: np.ndarray, shares: np.ndarray) -> RidgeFit:
+        beliefs = matched(standardised(others) / settings.temperature, shares)
         beliefs[labelled] = truth
-        return _ridge(view, slice(None), beliefs, importance, PENALTY + SMALL_CRAWL_PENALTY / len(y), labelled)
+        penalty = settings.penalty + settings.small_crawl_penalty / len(y)
+        return _ridge(view, slice(None), beliefs, importance, penalty, labelled)
 
-    first = [_ridge(view, labelled, truth, importance[labelled], FIRST_PENALTY, slice(None)) for view in views]
-    lessons = [conclude(first, use_gaps=False)]  # a few labels alone draw no trustworthy gaps
-    for done in range(rounds):
-        opinions, total = lessons[-1].opinions, lessons[-1].scores
-        shares = np.full_like(known_shares, 1 / len(known_shares)) if start_even and not done else lessons[-1].shares
-        teachers = [total - opinion.scores for opinion in opinions] if len(views) > 1 else [total]
-        opinions = [learn_from_others(view, others, shares) for view, others in zip(views, teachers, strict=True)]
-        lessons.append(conclude(opinions, use_gaps=True))
-    return lessons
+    first = [_ridge(view, labelled, truth, importance[labelled], settings.first_penalty, slice(None)) for view in views]
+    rounds = [conclude(first, use_entropy=False)]  # a few labels alone draw no trustworthy gaps
+    for done in range(settings.n_rounds):
+        last, total = rounds[-1], rounds[-1].scores
+        assumed = np.full(n_classes, 1 / n_classes) if start_even and not done else last.shares
+        others = [total - own for own in last.opinions] if len(views) > 1 else [total]
+        fits = [learn_from_others(view, scores, assumed) for view, scores in zip(views, others, strict=True)]
+        rounds.append(conclude(fits, use_entropy=True))
+    return rounds
 
 
 def _ridge(
@@ -103,7 +107,7 @@ def _ridge(
     importance: np.ndarray,
     penalty: float,
     labelled: np.ndarray | slice,
-) -> Opinion:
+) -> RidgeFit:
     """Regress the targets of some rows, of which some are labelled. A class weighs as the root of its size.
 
     It has no intercept, so that a page whose view is empty gets no opinion from it.
@@ -118,8 +122,4 @@ def _ridge(
     own = topics[labelled]
     leverage = (((own @ inverse) * own).sum(axis=1) * importance[labelled]).clip(0, 0.999)[:, None]
     left_out = (own @ weights - leverage * targets[labelled]) / (1 - leverage)
-    return Opinion(weights, (weights.T @ view.T).T, left_out)  # stored class by class, which makes softmax quick
-
-
-def _total(scores: list[np.ndarray]) -> np.ndarray:
-    return sum(scores[1:], scores[0])
+    return RidgeFit((weights.T @ view.T).T, left_out)  # stored class by class, which makes softmax quick

@@ -1,0 +1,67 @@
+"""Every constant of the default algorithm. docs/default.md has the equations that they stand in."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Settings:
+    """One configuration for all crawls. A temperature divides standardised scores before the softmax."""
+
+    # Views
+    n_topics: int = 80  # LSA topics of a view on kinds
+    text_vote: float = 2.0  # the other views on kinds vote once
+    n_subject_topics: int = 100
+    words_weight: float = 0.8  # of the prose's topics beside the encoder's vector
+    site_shrinkage: float = 20.0  # a site with this many pages loses half of its mean
+    n_neighbours: int = 10
+    propagation_steps: int = 12
+    damping: float = 0.88  # the part of a page's vector that each step takes from its neighbours
+    subject_sample: int = 4000  # unlabelled pages that are encoded and linked to their neighbours
+
+    # Teaching
+    n_rounds: int = 4
+    temperature: float = 0.4
+    first_penalty: float = 0.1  # ridge, on a view that has only the labelled pages to go by
+    penalty: float = 0.007  # ridge, in later rounds
+    small_crawl_penalty: float = 4.0  # is added to it, divided by the number of pages
+    crawl_weight: float = 200.0  # all the guesses together count for no more than this many labels
+    restart_margin: float = 2.5  # the log-likelihood by which a start from equal shares must win
+
+    # Class shares
+    share_temperature: float = 0.5  # the median of its log-normal prior
+    share_temperature_deviation: float = 0.3
+    kind_offset_deviation: float = 3.0  # of the prior on class offsets: kinds of page differ much in number
+    subject_offset_deviation: float = 1.0  # and subjects less
+    imbalance_power: float = 4.0  # how quickly that prior widens as the labels grow unequal in number
+    given_share_deviation: float = 0.02
+    entropy_weight: float = 40.0  # in labelled pages
+    entropy_temperature: float = 1 / 3
+    evenness: float = 0.85  # at 1 the entropy term is mutual information, which leans to equal shares
+
+    # Choosing a teacher, by margins in standard deviations and by kernel alignment
+    clear_lead: float = 0.3  # kinds that lead the words by this much need no encoder
+    kind_head_start: float = 0.2
+    least_encoder_alignment: float = 0.85  # as a multiple of the words'
+    site_alignment: float = 0.1  # that a discount may cost before the sites are kept
+
+    # Class names
+    seeds_a_name: int = 12  # pages that stand in for labels
+    name_temperature: float = 0.5
+
+    # Cross-validation and calibration
+    n_folds: int = 5
+    validation_sample: int = 2000
+    fallback_cost: float = 6.0  # the log-likelihood by which the labels alone must win to replace the teaching
+    temperature_deviation: float = 0.25  # of the log-normal prior around `temperature`
+    disagreement_smoothing: float = 0.75
+    plenty_of_labels: int = 10  # a class; past it, the temperature alone is trusted more and more
+    unchecked_temperature: float = 0.6  # where no label can be held out
+    unchecked_smoothing: float = 0.2
+
+    # Distillation
+    plain_penalty: float = 1.0  # ridge, on the labelled pages alone
+    student_penalty: float = 0.5  # ridge, in squared lengths of a row
+    student_steps: int = 8  # of conjugate gradients
+    score_weight: float = 0.6  # of the teacher's scores, beside its probabilities
+    held_out_pages: int = 300  # on which the student's scale is measured
+    unsure_margin: float = 0.6  # the encoder is asked where the two likeliest classes are nearer than this

@@ -1,0 +1,52 @@
+"""Cross-validation of a teacher: what it makes of each page when a fifth of the labels is hidden from it."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from webssl.learn.multiview.shares import standardised
+from webssl.learn.multiview.teaching import Round, Teacher, teach
+
+
+class Validated(NamedTuple):
+    """A teacher's rounds on all its pages, and its standardised out-of-fold `scores` on a sample of them.
+
+    `hidden` has the class code of each page of the sample whose label was hidden in its fold, and -1 for the others.
+    """
+
+    teacher: Teacher
+    rounds: list[Round]
+    sample: np.ndarray
+    folds: np.ndarray
+    hidden: np.ndarray
+    scores: np.ndarray
+
+    @property
+    def margin(self) -> float:
+        """How far hidden pages stand out from the crawl in their own class's score, as a mean over the classes."""
+        codes = np.unique(self.hidden[self.hidden >= 0])
+        return float(np.mean([self.scores[self.hidden == code, code].mean() for code in codes])) if len(codes) else 0.0
+
+
+def cross_validate(teacher: Teacher, rounds: list[Round], y: np.ndarray, seed: int) -> Validated:
+    """Teach again for each fold. Hiding the labels only at the end would flatter the result."""
+    settings = teacher.settings
+    is_drawn = np.random.default_rng(seed).permutation(len(y)) < settings.validation_sample
+    sample = np.flatnonzero(is_drawn | (y >= 0) | (teacher.seeds is not None and teacher.seeds >= 0))
+    on_sample, y, folds = teacher.on_rows(sample), y[sample], assign_folds(y[sample], settings.n_folds)
+    hidden, scores = np.where(folds >= 0, y, -1), np.asfortranarray(rounds[-1].scores[sample])
+    if n_folds := folds.max() + 1:
+        folds = np.where(folds >= 0, folds, np.arange(len(y)) % n_folds)
+    for fold in range(n_folds):
+        seen = np.where((folds == fold) & (hidden >= 0), -1, y)
+        scores[folds == fold] = standardised(teach(on_sample, seen, rounds[-1].shares)[-1].scores)[folds == fold]
+    return Validated(teacher, rounds, sample, folds, hidden, standardised(scores))
+
+
+def assign_folds(y: np.ndarray, n_folds: int) -> np.ndarray:
+    """The fold that hides each page's label, spread evenly over each class; -1 for a class's only label, or none."""
+    rows = np.flatnonzero(y >= 0)
+    rows = rows[np.bincount(y[rows])[y[rows]] > 1]
+    folds = np.full(len(y), -1)
+    folds[rows[np.argsort(y[rows], kind="stable")]] = np.arange(len(rows)) % n_folds
+    return folds

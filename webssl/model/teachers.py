@@ -1,0 +1,117 @@
+"""The labels decide what teaches the default model: the views on kinds of page, the words, or words and meaning."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from webssl.crawl.workers import Advance
+from webssl.errors import LabelsError
+from webssl.features.space import FeatureSpace
+from webssl.features.topics import find_topics, unit_rows
+from webssl.features.views import ANCHOR_VIEWS, SUBJECT_VIEW
+from webssl.learn.multiview.fit import teach_kinds
+from webssl.learn.multiview.subjects import Vectors, alignment, teach_subjects
+from webssl.learn.multiview.validation import Validated
+from webssl.learn.multiview.views import centred
+from webssl.model.examples import Examples
+from webssl.records import ParsedPage
+
+
+class Supervision(NamedTuple):
+    """What the user gave: each page's class code or -1, and each class's share or NaN and description or ''."""
+
+    y: np.ndarray
+    shares: np.ndarray
+    descriptions: Sequence[str]
+
+
+class Choice(NamedTuple):
+    """A teacher by name, what it made of some `rows` of the examples, and the features that its student gets."""
+
+    name: str  # "kind", "words" or "meaning"
+    taught: Validated
+    rows: np.ndarray
+    space: FeatureSpace
+    meaning: np.ndarray | None = None
+
+
+def choose_teacher(examples: Examples, given: Supervision, advance: Advance) -> Choice:
+    """The teacher under which hidden labels stand out most. The encoder reads the crawl only if it may help."""
+    settings, counts = examples.settings, np.bincount(given.y[given.y >= 0], minlength=len(given.shares))
+    has_words = examples.features == "full" and bool(examples.vocabularies[SUBJECT_VIEW].terms)
+    if not counts.all() and not has_words:
+        raise LabelsError(
+            "A class without labels needs pages with words, and --features full. Label a few pages of it."
+        )
+    if not has_words:
+        return _kinds(examples, given)
+    subjects = _Subjects(examples, given)
+    if not counts.all():
+        return subjects.by_meaning(advance) or subjects.by_words()
+    if counts.max() == 1:  # no label can be hidden, so go by what the user and the crawl have to offer
+        is_on_subjects = any(given.descriptions) or not examples.vocabularies["markup"].terms
+        return (subjects.by_meaning(advance) or subjects.by_words()) if is_on_subjects else _kinds(examples, given)
+    kinds, best = _kinds(examples, given), subjects.by_words()
+    if kinds.taught.margin > best.taught.margin + settings.clear_lead:
+        return kinds
+    if examples.encoder_name != "auto" or subjects.meaning_promises_more_than(kinds):
+        best = subjects.by_meaning(advance) or best
+    return best if best.taught.margin > kinds.taught.margin + settings.kind_head_start else kinds
+
+
+def _kinds(examples: Examples, given: Supervision) -> Choice:
+    """Anchors teach, but the student does without them, so that it can answer for a page alone."""
+    rows = examples.rows_to_learn_from(given.y)
+    views = [view._replace(topics=view.topics[rows]) for view in examples.teaching_views]
+    space = FeatureSpace(tuple(each for each in examples.space.vocabularies if each.view not in ANCHOR_VIEWS))
+    return Choice(
+        "kind", teach_kinds(views, given.y[rows], given.shares, examples.settings, examples.seed), rows, space
+    )
+
+
+class _Subjects:
+    """The two teachers of subjects, which share a sample of the pages and its words' topics."""
+
+    def __init__(self, examples: Examples, given: Supervision) -> None:
+        self.examples, self.given, self.settings = examples, given, examples.settings
+        self.rows = examples.rows_to_learn_from(given.y, self.settings.subject_sample)
+        self.y, self.space = given.y[self.rows], FeatureSpace((examples.vocabularies[SUBJECT_VIEW],))
+        terms = examples.matrix(self.space)[self.rows]
+        topics = find_topics(terms, self.settings.n_subject_topics, examples.seed)
+        described = self.space.terms([ParsedPage("", text=text) for text in given.descriptions])[0]
+        self.words = Vectors(
+            unit_rows(terms @ topics), self.settings.words_weight, unit_rows(described.tocsr() @ topics)
+        )
+
+    def by_words(self) -> Choice:
+        for code, description in enumerate(self.given.descriptions):
+            if code not in self.y and not self.words.descriptions[code].any():
+                advice = "Describe the class in the pages' own words, or label a few of them."
+                raise LabelsError(f"Too few pages say {description!r}, and no encoder is in use. {advice}")
+        return Choice("words", self._taught([self.words]), self.rows, self.space)
+
+    def by_meaning(self, advance: Advance) -> Choice | None:
+        if (meaning := self.examples.meaning(self.rows, advance)) is None or not self.examples.encoder:
+            return None
+        vectors = Vectors(meaning, 1.0, self.examples.encoder.encode_many(self.given.descriptions, threads=1))
+        return Choice("meaning", self._taught([vectors, self.words]), self.rows, self.space, meaning)
+
+    def meaning_promises_more_than(self, kinds: Choice) -> bool:
+        """Try the encoder on the labelled pages alone."""
+        labelled = np.flatnonzero(self.y >= 0)
+        if (meaning := self.examples.meaning(self.rows[labelled])) is None:
+            return False
+        teacher, is_labelled = kinds.taught.teacher, self.given.y[kinds.rows] >= 0
+        views = [
+            vote**0.5 * centred(view)[is_labelled] for view, vote in zip(teacher.views, teacher.votes, strict=True)
+        ]
+        of_meaning, of_words, of_kinds = (
+            alignment(points, self.y[labelled])
+            for points in (centred(meaning), centred(self.words.pages)[labelled], unit_rows(np.hstack(views)))
+        )
+        return of_meaning > self.settings.least_encoder_alignment * max(of_words, of_kinds)
+
+    def _taught(self, spaces: list[Vectors]) -> Validated:
+        sites = self.examples.sites[self.rows]
+        return teach_subjects(spaces, sites, self.y, self.given.shares, self.settings, self.examples.seed)
