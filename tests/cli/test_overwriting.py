@@ -13,10 +13,11 @@ import openpyxl
 import pytest
 
 from tests.crawls import html, write
-from webssl import PageClassifier, read_pages
+from webssl import PageClassifier, SkipLog, read_pages
 from webssl.cli.main import app
 from webssl.cli.overwriting import protect_pages
 from webssl.errors import OutputError
+from webssl.output.files import whole_file
 from webssl.output.tables import TABLE_ENDINGS, write_table
 
 LINES = b"".join(
@@ -185,6 +186,12 @@ def test_a_result_in_the_crawls_folder_is_no_part_of_the_crawl(run, tmp_path, mo
         run(command)
         assert list(read_pages("crawl")) == pages
         lose_receipts(monkeypatch, tmp_path_factory)
+
+
+def test_a_draft_in_the_crawls_folder_is_not_reported(run):
+    log = SkipLog()
+    with whole_file("crawl/out.csv"):
+        assert len(list(read_pages("crawl", log=log))) == 3 and not log.counts
 
 
 def test_a_subfolder_of_results_can_be_a_source_itself(run, tmp_path):

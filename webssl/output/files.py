@@ -11,6 +11,8 @@ from typing import BinaryIO
 from webssl.errors import OutputError
 from webssl.output.scratch import lock
 
+DRAFT_PREFIX = ".webssl-"
+
 
 @contextmanager
 def whole_file(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
@@ -48,7 +50,7 @@ def remove_abandoned_drafts(path: Path) -> None:
 
 
 def _draft_name(target: Path, run: str) -> str:
-    return f".webssl-{zlib.crc32(os.fsencode(target.name)):08x}-{run}.part"
+    return f"{DRAFT_PREFIX}{zlib.crc32(os.fsencode(target.name)):08x}-{run}.part"
 
 
 def check_writable(path: Path) -> None:

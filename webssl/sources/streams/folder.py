@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import IO, NamedTuple
 
+from webssl.output.files import DRAFT_PREFIX
 from webssl.output.receipts import RECEIPT_ENDING, is_own_output
 from webssl.records import SkipLog
 
@@ -38,7 +39,7 @@ def folder_entries(folder: str, log: SkipLog, prefix: str = "") -> Iterator[Entr
         children = _children(path, log)
         receipts = {child.name for child in children if child.name.endswith(RECEIPT_ENDING)}
         for child in children:
-            if child.name in receipts:
+            if child.name in receipts or child.name.startswith(DRAFT_PREFIX):
                 continue
             if is_hidden(child.name):
                 log.skip(HIDDEN)
