@@ -9,6 +9,7 @@ import pytest
 
 from webssl import PageClassifier, ParsedPage, evaluate, explain_classes, explain_pages, load_corpus, parse_pages
 from webssl.learn.algorithms import ALGORITHMS, LEARNERS
+from webssl.model.familiarity import NO_CONTENT
 from webssl.model.settings import FEATURES
 
 TELLING = {"bird": "feather", "fish": "gill", "tree": "bark"}
@@ -74,7 +75,8 @@ def test_a_linear_models_weights_are_given_exactly(sample):
 
 def test_a_blank_page_has_only_its_baseline(sample):
     (why,) = explain_pages(sample[0], [ParsedPage("")])
-    assert {evidence[1:] == (0, [], []) for evidence in why.views} == {True}
+    assert {evidence[1:] == (0, [], []) for evidence in why.views[:-1]} == {True}
+    assert (why.views[-1].view, why.note) == ("calibration", NO_CONTENT)
 
 
 def test_real_course_pages_are_marked_by_course_words(data):
@@ -82,6 +84,29 @@ def test_real_course_pages_are_marked_by_course_words(data):
     classifier = PageClassifier(jobs=1).fit(corpus.pages, dict(list(corpus.labels.items())[::20]))
     marks = {word for words in explain_classes(classifier)["course"].values() for word, _ in words}
     assert len(marks & {"course", "instructor", "syllabus", "assignments", "homework", "lecture"}) >= 3
+
+
+def test_a_model_taught_by_an_encoder_from_names_alone_is_told_truly(tmp_path, webssl, data):
+    corpus = load_corpus("agnews")
+    pages, test = corpus.pages[::8], parse_pages(corpus.pages[1::24], jobs=1)
+    classifier = PageClassifier(classes=sorted(set(corpus.labels.values())), jobs=1).fit(pages)
+    full, fast = (list(explain_pages(classifier, test, fast=fast)) for fast in (False, True))
+    assert [why[:3] for why in full] == classifier.model_.classify(test) != classifier.model_.classify(test, fast=True)
+    assert [why[:3] for why in fast] == classifier.model_.classify(test, fast=True)
+    for why, without, row in zip(full, fast, np.sort(classifier.predict_proba(test)), strict=True):
+        assert why.baseline + sum(each.weight for each in why.views) == pytest.approx(
+            np.log(row[-1] / row[-2]), abs=1e-4
+        )
+        assert (why.views[-1].view, without.views[-1].view) == ("meaning", "calibration")
+        assert why.views[-1].weight > 0 or why.rival != without.label
+    assert {"game", "season", "team", "win"} & set(dict(explain_classes(classifier)["Sports"]["prose"]))
+
+    truth = {page.url: corpus.labels[page.url] for page in test}
+    for whys, is_fast in ((full, False), (fast, True)):
+        verdicts = evaluate(classifier, test, truth, fast=is_fast).verdicts
+        assert [(each.label, each.confidence) for each in verdicts] == [why[1:3] for why in whys]
+    classifier.save(tmp_path / "model")
+    assert "without the model's encoder" in webssl("evaluate", "model", "agnews", "--fast").stdout
 
 
 def test_the_command_shows_classes_and_pages(tmp_path, webssl, sample):

@@ -20,6 +20,7 @@ def evaluate(
     model: options.Model,
     sources: options.Sources = (),
     labels: options.Labels = (),
+    fast: options.Fast = False,
     jobs: options.Jobs = None,
     output: Annotated[Path | None, options.output("Also write an .html report.")] = None,
 ) -> None:
@@ -39,8 +40,10 @@ def evaluate(
     if not sources:
         raise WebsslError(f"No pages were given. Name the crawl: webssl evaluate {model} CRAWL --labels FILE")
     rows = read_label_rows(labels) if labels else _corpus_labels(sources)
+    if not fast:
+        classifier.model_.load_encoder()
     with reading(sources, jobs, cached=True) as crawl:
-        result = evaluation.evaluate(classifier, crawl, rows)
+        result = evaluation.evaluate(classifier, crawl, rows, fast=fast)
     if output:
         from webssl.evaluation.report import evaluation_report
 

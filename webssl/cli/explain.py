@@ -33,6 +33,7 @@ def explain(
     words: Annotated[
         int | None, options.count(le=100, show_default="10 a class, 5 a page", description="Words a view.")
     ] = None,
+    fast: options.Fast = False,
     jobs: options.Jobs = None,
     output: options.Table = None,
 ) -> None:
@@ -51,8 +52,10 @@ def explain(
     if not sources:
         _write_classes(classifier, words or 10, output)
         return
+    if not fast:
+        classifier.model_.load_encoder()
     with reading(sources, jobs, cached=bool(urls)) as crawl:
-        _write_pages(_explanations(classifier, crawl, urls, words or 5), output)
+        _write_pages(_explanations(classifier, crawl, urls, words or 5, fast), output)
 
 
 def _write_classes(classifier: "PageClassifier", words: int, output: Path | None) -> None:
@@ -71,20 +74,24 @@ def _write_classes(classifier: "PageClassifier", words: int, output: Path | None
 
 
 def _explanations(
-    classifier: "PageClassifier", crawl: "Crawl", urls: Sequence[str], words: int
+    classifier: "PageClassifier", crawl: "Crawl", urls: Sequence[str], words: int, fast: bool
 ) -> Iterator["Explanation"]:
     from webssl.evaluation.explanation import explain_pages
     from webssl.evaluation.probes import Prober
 
     if not urls:
-        return explain_pages(classifier, crawl, words)
-    return chain.from_iterable(crawl.map(partial(_explain_only, _find(urls, crawl), Prober(classifier.model_), words)))
+        return explain_pages(classifier, crawl, words, fast=fast)
+    return chain.from_iterable(
+        crawl.map(partial(_explain_only, _find(urls, crawl), Prober(classifier.model_), words, fast))
+    )
 
 
-def _explain_only(urls: set[str], prober: "Prober", words: int, pages: list["ParsedPage"]) -> list["Explanation"]:
+def _explain_only(
+    urls: set[str], prober: "Prober", words: int, fast: bool, pages: list["ParsedPage"]
+) -> list["Explanation"]:
     from webssl.evaluation.explanation import explain_batch
 
-    return explain_batch(prober, words, [page for page in pages if page.url in urls])
+    return explain_batch(prober, words, fast, [page for page in pages if page.url in urls])
 
 
 def _find(urls: Sequence[str], crawl: "Crawl") -> set[str]:
@@ -115,7 +122,7 @@ def _rows(why: "Explanation") -> Iterator[tuple[Any, ...]]:
 def _lines(why: "Explanation") -> Iterator[str]:
     width = max(len("baseline"), *(len(evidence.view) for evidence in why.views))
     yield why.url
-    yield f"{why.label} ({why.confidence:.2f}) rather than {why.rival}"
+    yield f"{why.label} ({why.confidence:.2f}) rather than {why.rival}" + f": {why.note}" * bool(why.note)
     for view, weight, words_for, words_against in why.views:
         sides = {"for": words_for, "against": words_against}
         listed = "; ".join(f"{side}: {' '.join(_names(own))}" for side, own in sides.items() if own)

@@ -88,6 +88,9 @@ Encoder = Annotated[
         description="The pretrained model that gives a page's meaning: a name on the Hugging Face hub, or a folder.",
     ),
 ]
+Fast = Annotated[
+    bool, Option("--fast", description="Never load the encoder: classify with the term weights that it taught.")
+]
 Strategy = Annotated[str, one_of(STRATEGIES, "How the pages to ask about are chosen.")]
 Seed = Annotated[int, Option(ge=0, le=2**31 - 1, metavar="N", description="One seed, one result.")]
 Jobs = Annotated[int | None, count(show_default="all cores", description="Processes to use.")]

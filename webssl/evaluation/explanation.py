@@ -12,10 +12,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from webssl.crawl.opening import Pages, open_pages
-from webssl.evaluation.probes import Prober, commonest_terms, share_of_pages
+from webssl.evaluation.probes import Prober, commonest_terms, page_with, share_of_pages
 from webssl.features.coo import CooMatrix
 from webssl.features.vocabulary import Vocabulary
 from webssl.model.classifier import PageClassifier
+from webssl.model.model import predictions
 from webssl.records import ParsedPage
 
 CANDIDATES = 3000  # a word rarer than all these marks too few pages to mark a class
@@ -36,8 +37,9 @@ class Evidence(NamedTuple):
 class Explanation(NamedTuple):
     """Why a page got `label` and not `rival`, the next most probable class.
 
-    `baseline` is the log-odds of the two on a blank page. With the weights of the views, which come strongest first,
-    it adds up to their log-odds on this page.
+    `baseline` is the classifier's log-odds of the two on a blank page. With the weights of `views` it adds up to their
+    log-odds on this page. The views of terms come strongest first. After them, and without words, come `calibration`
+    and, where an encoder may be asked, `meaning`: what each changed. `note` says why the confidence was lowered.
     """
 
     url: str
@@ -46,6 +48,7 @@ class Explanation(NamedTuple):
     rival: Any
     baseline: float
     views: list[Evidence]
+    note: str = ""
 
 
 def explain_classes(classifier: PageClassifier, words: int = 10) -> dict[Any, dict[str, Words]]:
@@ -71,8 +74,12 @@ def explain_classes(classifier: PageClassifier, words: int = 10) -> dict[Any, di
     return marks
 
 
-def explain_pages(classifier: PageClassifier, pages: Pages, words: int = 5) -> Iterator[Explanation]:
+def explain_pages(
+    classifier: PageClassifier, pages: Pages, words: int = 5, *, fast: bool = False
+) -> Iterator[Explanation]:
     """Stream an `Explanation` of each page's label, in input order. A URL that comes again is dropped.
+
+    With `fast`, it is of the label that the model gives without its encoder.
 
     Examples
     --------
@@ -84,22 +91,31 @@ def explain_pages(classifier: PageClassifier, pages: Pages, words: int = 5) -> I
     True
     """
     with open_pages(pages, classifier.jobs) as crawl:
-        yield from chain.from_iterable(crawl.map(partial(explain_batch, Prober(classifier.model_), words)))
+        yield from chain.from_iterable(crawl.map(partial(explain_batch, Prober(classifier.model_), words, fast)))
 
 
-def explain_batch(prober: Prober, words: int, pages: Sequence[ParsedPage]) -> list[Explanation]:
+def explain_batch(prober: Prober, words: int, fast: bool, pages: Sequence[ParsedPage]) -> list[Explanation]:
     if not pages:
         return []
     model = prober.model
     terms = model.space.terms(pages)
-    probabilities = model.predict_proba(pages)
+    probabilities, notes = model.answer(pages, fast)
     pairs = np.argsort(-probabilities, axis=1, kind="stable")[:, :2]  # each page's label and its rival
     baselines, weights = _view_weights(prober, terms, pairs)
     evidence = [_evidence(prober, terms, pairs, view, own, words) for view, own in enumerate(weights)]
-    confidences = probabilities.max(axis=1).astype(float).round(4).tolist()
-    labels, rivals = ([model.classes[code] for code in codes] for codes in pairs.T)
-    views = (sorted(own, key=lambda each: -each.weight) for own in zip(*evidence, strict=True))
-    return list(map(Explanation, (page.url for page in pages), labels, confidences, rivals, baselines.tolist(), views))
+    final = by_terms = _log_odds(prober.logarithm(probabilities), pairs)
+    if asks_encoder := model.encoder is not None and not fast:
+        by_terms = _log_odds(prober.logarithm(model.predict_proba(pages, fast=True)), pairs)
+    steps = {"calibration": by_terms - baselines - weights.sum(axis=0)}
+    steps |= {"meaning": final - by_terms} if asks_encoder else {}
+    explanations = []
+    answers = predictions([page.url for page in pages], probabilities, model.classes)
+    for row, ((url, label, confidence), *own) in enumerate(zip(answers, *evidence, strict=True)):
+        views = sorted(own, key=lambda each: -each.weight)
+        views += [Evidence(name, float(changes[row]), [], []) for name, changes in steps.items()]
+        rival, baseline = model.classes[pairs[row, 1]], float(baselines[row])
+        explanations.append(Explanation(url, label, confidence, rival, baseline, views, notes[row]))
+    return explanations
 
 
 def _view_weights(prober: Prober, terms: list[CooMatrix], pairs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -160,7 +176,8 @@ def _spread(vocabulary: Vocabulary, columns: np.ndarray) -> np.ndarray:
     if vocabulary.idf is None:
         return np.ones(len(columns))
     shares = share_of_pages(vocabulary.idf[columns])
-    return np.sqrt(vocabulary.idf[columns] * shares * (1 - shares))
+    values = page_with(vocabulary, columns).values
+    return values / values.min(initial=1) * np.sqrt(shares * (1 - shares))
 
 
 def _strongest(vocabulary: Vocabulary, columns: np.ndarray, weights: np.ndarray, words: int) -> Words:

@@ -27,8 +27,10 @@ class Prober:
         self._plain = [_plain_view(vocabulary, n_words) for vocabulary in model.space.vocabularies]
 
     def scores(self, terms: Sequence[CooMatrix]) -> np.ndarray:
-        least = np.finfo(float).tiny if self.is_linear else LEAST_PROBABILITY
-        return np.log(self.model.proba_of_terms(terms).astype(float) + least)
+        return self.logarithm(self.model.proba_of_terms(terms))
+
+    def logarithm(self, probabilities: np.ndarray) -> np.ndarray:
+        return np.log(probabilities.astype(float) + (np.finfo(float).tiny if self.is_linear else LEAST_PROBABILITY))
 
     def with_views(self, terms: Sequence[CooMatrix], views: Collection[int]) -> np.ndarray:
         """The pages' scores with all but these views left empty."""
@@ -84,7 +86,11 @@ def share_of_pages(idf: np.ndarray) -> np.ndarray:
 def _plain_view(vocabulary: Vocabulary, n_words: int) -> CooMatrix:
     """One page with only the commonest words, which say little. In a tiny vocabulary few words are that."""
     n_words = min(n_words, len(vocabulary.terms) // 20)
-    columns = commonest_terms(vocabulary, n_words)[:n_words]
+    return page_with(vocabulary, commonest_terms(vocabulary, n_words)[:n_words])
+
+
+def page_with(vocabulary: Vocabulary, columns: np.ndarray) -> CooMatrix:
+    """One page that has each of these terms once."""
     ones = np.ones(len(columns), dtype=np.float32)
     return vocabulary.weigh(CooMatrix(np.zeros_like(columns), columns, ones, (1, len(vocabulary.terms))))
 

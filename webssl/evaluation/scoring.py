@@ -1,8 +1,8 @@
 """A model's predictions, scored against labels that it has not learnt from."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, partial
 from itertools import chain
 from typing import Any, NamedTuple
@@ -16,7 +16,7 @@ from webssl.labels.matching import LabelRow, Labels, describe_unmatched, label_r
 from webssl.labels.read import class_key
 from webssl.model.classifier import PageClassifier
 from webssl.model.examples import MOST_CLASSES
-from webssl.model.model import Model
+from webssl.model.model import Model, predictions
 from webssl.records import ParsedPage
 from webssl.urls import page_key
 
@@ -70,6 +70,10 @@ class Evaluation:
         The URLs of the pages whose labels trained the model.
     unmatched
         The labels whose page is in no source.
+    notes
+        How many of the scored pages had their confidence lowered, by reason.
+    without_encoder
+        Whether the model has an encoder that was not asked.
     """
 
     verdicts: list[Verdict]
@@ -77,6 +81,8 @@ class Evaluation:
     unknown_classes: list[Any]
     left_out: list[str]
     unmatched: list[LabelRow]
+    notes: Mapping[str, int] = field(default_factory=dict)
+    without_encoder: bool = False
 
     @cached_property
     def confusion(self) -> np.ndarray:
@@ -130,7 +136,7 @@ class Evaluation:
         return [verdict.truth for verdict in self.verdicts], [verdict.label for verdict in self.verdicts]
 
 
-def evaluate(classifier: PageClassifier, pages: Pages, labels: Labels) -> Evaluation:
+def evaluate(classifier: PageClassifier, pages: Pages, labels: Labels, *, fast: bool = False) -> Evaluation:
     """Score a classifier on the labelled pages, leaving out those whose labels it learnt from.
 
     Parameters
@@ -138,9 +144,11 @@ def evaluate(classifier: PageClassifier, pages: Pages, labels: Labels) -> Evalua
     classifier
         A fitted or loaded `PageClassifier`.
     pages
-        The crawl. Pages without a label only lend their links.
+        The crawl. Pages without a label only lend their links, to a model that reads those.
     labels
         The true class of pages, by URL.
+    fast
+        Score the answers that the model gives without its encoder.
 
     Examples
     --------
@@ -162,9 +170,12 @@ def evaluate(classifier: PageClassifier, pages: Pages, labels: Labels) -> Evalua
             del truth[url]
         if not truth:
             raise LabelsError(f"{_origin(rows)}: every labelled page trained this model. Label others to test it on.")
-        verdicts = list(chain.from_iterable(crawl.map(partial(_verdicts, model, truth))))
+        answered = list(chain.from_iterable(crawl.map(partial(_verdicts, model, fast, truth))))
+    verdicts, notes = [verdict for verdict, _ in answered], Counter(note for _, note in answered if note)
     unknown = sorted(set(truth.values()) - set(model.classes), key=str)
-    return Evaluation(verdicts, [*model.classes, *unknown], unknown, left_out, unmatched)
+    return Evaluation(
+        verdicts, [*model.classes, *unknown], unknown, left_out, unmatched, notes, fast and bool(model.encoder)
+    )
 
 
 def _in_the_models_spelling(rows: list[LabelRow], classes: Sequence[Any]) -> list[LabelRow]:
@@ -210,11 +221,13 @@ def _address(url: str) -> str:
     return page_key(url).removeprefix("www.")
 
 
-def _verdicts(model: Model, truth: Mapping[str, Any], pages: list[ParsedPage]) -> list[Verdict]:
+def _verdicts(model: Model, fast: bool, truth: Mapping[str, Any], pages: list[ParsedPage]) -> list[tuple[Verdict, str]]:
     pages = [page for page in pages if page.url in truth]
+    probabilities, notes = model.answer(pages, fast)
+    answers = predictions([page.url for page in pages], probabilities, model.classes)
     return [
-        Verdict(url, page.title[:LONGEST_TITLE], truth[url], label, confidence)
-        for page, (url, label, confidence) in zip(pages, model.classify(pages), strict=True)
+        (Verdict(url, page.title[:LONGEST_TITLE], truth[url], label, confidence), note)
+        for page, (url, label, confidence), note in zip(pages, answers, notes, strict=True)
     ]
 
 

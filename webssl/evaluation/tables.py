@@ -34,7 +34,8 @@ def summary(result: Evaluation) -> list[str]:
 
 def notes(result: Evaluation) -> list[str]:
     """What was left out or counted in a way that the scores do not show."""
-    lines = []
+    lines = ["These are the answers of `predict --fast`, without the model's encoder."] * result.without_encoder
+    lines += [f"Scored with a lowered confidence: {_pages(n)} ({note})." for note, n in sorted(result.notes.items())]
     if result.left_out:
         lines.append(f"Left out {_pages(len(result.left_out))} whose labels trained the model.")
     if result.unknown_classes:
