@@ -16,9 +16,8 @@ def test_fingerprints_tell_tokens_apart_as_a_dictionary_would(texts):
     spellings = tokens.spellings(np.arange(len(expected)))
     assert list(zip(tokens.rows.tolist(), spellings, strict=True)) == expected
     vocabulary = sorted({word for _, word in expected})[::2]
-    known, places = FingerprintIndex(tokenise([b" ".join(vocabulary)]).fingerprints).find(tokens.fingerprints)
-    assert known.tolist() == [at for at, word in enumerate(spellings) if word in vocabulary]
-    assert [vocabulary[place] for place in places] == [spellings[at] for at in known]
+    places = FingerprintIndex(tokenise([b" ".join(vocabulary)]).fingerprints).find(tokens.fingerprints)
+    assert places.tolist() == [vocabulary.index(word) if word in vocabulary else -1 for word in spellings]
 
 
 def test_every_byte_of_a_long_word_counts_and_so_does_its_place():

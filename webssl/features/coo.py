@@ -21,8 +21,10 @@ class CooMatrix:
     def __matmul__(self, weights: np.ndarray) -> np.ndarray:
         if len(weights) != self.shape[1]:
             raise ValueError(f"{self.shape[1]} columns cannot meet {len(weights)} rows")
-        columns = self.columns.astype(np.intp)  # once, or `take` would do it for each class
-        return np.column_stack([self.row_sums(self.values * weight.take(columns)) for weight in weights.T])
+        # Taking from a column of `weights` would copy that column first, which costs more than a few pages do.
+        width, flat = weights.shape[1], weights.ravel()
+        places = self.columns.astype(np.intp) * width
+        return np.column_stack([self.row_sums(self.values * flat[column:].take(places)) for column in range(width)])
 
     def row_sums(self, values: np.ndarray) -> np.ndarray:
         """Add up a number for each cell, row by row."""
@@ -39,8 +41,15 @@ class CooMatrix:
 
     @cached_property
     def _runs(self) -> np.ndarray:
-        """Where each run of cells in one row starts. Adding up runs is much faster than adding cell by cell."""
-        return np.flatnonzero(np.diff(self.rows, prepend=np.int32(-1)) != 0)
+        """Adding up each run of cells in one row is much faster than adding cell by cell."""
+        return run_starts(self.rows)
+
+
+def run_starts(values: np.ndarray) -> np.ndarray:
+    """Where each run of equal values starts."""
+    is_start = np.ones(len(values), bool)
+    np.not_equal(values[1:], values[:-1], out=is_start[1:])
+    return is_start.nonzero()[0]
 
 
 def side_by_side(parts: Sequence[CooMatrix]) -> CooMatrix:

@@ -8,12 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from webssl.features.coo import CooMatrix
-from webssl.features.tokens import tokenise
+from webssl.features.coo import CooMatrix, run_starts
+from webssl.features.tokens import UNKNOWN, FingerprintIndex, tokenise
 from webssl.features.views import VIEWS
 from webssl.records import ParsedPage
-
-UNKNOWN = -1
 
 
 @dataclass(frozen=True)
@@ -44,16 +42,26 @@ class Counts:
 
 def count_all_terms(pages: Sequence[ParsedPage], view: str) -> Counts:
     tokens = tokenise(list(map(VIEWS[view], pages)))
-    _, firsts, columns = np.unique(tokens.fingerprints, return_index=True, return_inverse=True)
-    return Counts(tokens.spellings(firsts), tally(tokens.rows, columns, (len(pages), len(firsts))))
+    fingerprints = distinct(tokens.fingerprints)
+    columns = FingerprintIndex(fingerprints).find(tokens.fingerprints)
+    examples = np.empty(len(fingerprints), np.intp)
+    examples[columns] = np.arange(len(columns))
+    return Counts(tokens.spellings(examples), tally(tokens.rows, columns, (len(pages), len(fingerprints))))
+
+
+def distinct(numbers: np.ndarray) -> np.ndarray:
+    """As `np.unique`, several times as fast."""
+    numbers = np.sort(numbers)
+    return numbers.take(run_starts(numbers))
 
 
 def tally(rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int]) -> CooMatrix:
     """How often each cell is named."""
     bits = shape[1].bit_length()
     kind: Any = np.int32 if shape[0] << bits < 2**31 else np.int64  # narrow numbers sort twice as fast
-    places = np.sort(rows.astype(kind) << bits | columns.astype(kind))
-    firsts = np.flatnonzero(np.diff(places, prepend=kind(-1)) != 0)
+    places = rows.astype(kind, copy=False) << bits | columns
+    places.sort()
+    firsts = run_starts(places)
     places, counts = places.take(firsts), np.diff(firsts, append=len(places)).astype(np.float32)
     return CooMatrix(places >> bits, places & (1 << bits) - 1, counts, shape)
 

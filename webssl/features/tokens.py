@@ -13,6 +13,7 @@ SPACE, DIGIT = ord(" "), ord("#")
 FIRST_BYTES = np.array([256**length - 1 for length in range(9)], dtype=np.uint64)  # masks, for 0 to 8 bytes
 SCRAMBLE = np.uint64(0x9E3779B97F4A7C15)  # odd, so multiplying by it loses nothing
 SLOTS_A_TERM = 8
+UNKNOWN = -1
 
 
 @dataclass(frozen=True)
@@ -34,10 +35,10 @@ def tokenise(texts: Sequence[bytes]) -> Tokens:
     """A token is a run of #, or a run of anything else but spaces."""
     data = b" ".join([b"", *texts, b" " * 8])
     codes = np.frombuffer(data, np.uint8)
-    kinds = (codes != SPACE).view(np.uint8) + (codes == DIGIT)
-    edges = np.flatnonzero(kinds[1:] != kinds[:-1]) + 1
-    opens_token = np.flatnonzero(kinds.take(edges) != 0)
-    starts, stops = edges.take(opens_token), edges.take(opens_token + 1)
+    in_token = codes != SPACE
+    kinds = in_token.view(np.uint8) + (codes == DIGIT)
+    changes = kinds[1:] != kinds[:-1]
+    starts, stops = (changes & in_token[1:]).nonzero()[0] + 1, (changes & in_token[:-1]).nonzero()[0] + 1
     ends_of_texts = np.cumsum([0, *map(len, texts)]) + np.arange(len(texts) + 1)  # a space comes before each
     rows = np.repeat(np.arange(len(texts), dtype=np.int32), np.diff(np.searchsorted(starts, ends_of_texts)))
     return Tokens(data, starts, stops, rows, _fingerprints(data, starts, stops - starts))
@@ -75,23 +76,24 @@ class FingerprintIndex:
     """Finds many fingerprints among a vocabulary's at once. Their leading bits point to the place in a sorted list."""
 
     def __init__(self, fingerprints: np.ndarray) -> None:
-        self._order = np.argsort(fingerprints).astype(np.int32)
-        self._sorted = np.append(fingerprints[self._order], np.uint64(2**64 - 1))
+        order = np.argsort(fingerprints)
+        self._columns = np.append(order, UNKNOWN).astype(np.int32)
+        self._sorted = np.append(fingerprints[order], np.uint64(2**64 - 1))
         bits = (SLOTS_A_TERM * len(fingerprints) + 1).bit_length()
         self._shift = 64 - bits
         in_slot = np.bincount(self._slots(fingerprints), minlength=2**bits)
         self._first_in_slot = (in_slot.cumsum() - in_slot).astype(np.int32)
 
-    def find(self, fingerprints: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Which of the fingerprints are in the vocabulary, and where."""
-        places = self._first_in_slot.take(self._slots(fingerprints))
-        further_on = np.flatnonzero(self._sorted.take(places) < fingerprints)
-        places[further_on] = np.searchsorted(self._sorted, fingerprints[further_on])
-        known = np.flatnonzero((self._sorted.take(places) == fingerprints) & (places < len(self)))
-        return known, self._order.take(places.take(known))
-
-    def __len__(self) -> int:
-        return len(self._order)
+    def find(self, fingerprints: np.ndarray) -> np.ndarray:
+        """Each fingerprint's place in the vocabulary, or UNKNOWN."""
+        places = self._first_in_slot.take(self._slots(fingerprints)).astype(np.intp)
+        found = self._sorted.take(places)
+        further_on = (found < fingerprints).nonzero()[0]
+        places[further_on] = later = self._sorted.searchsorted(fingerprints.take(further_on))
+        found[further_on] = self._sorted.take(later)
+        columns = self._columns.take(places)
+        columns[(found != fingerprints).nonzero()[0]] = UNKNOWN
+        return columns
 
     def _slots(self, fingerprints: np.ndarray) -> np.ndarray:
         return (fingerprints >> self._shift).view(np.int64)

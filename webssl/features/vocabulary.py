@@ -1,17 +1,21 @@
-"""The terms that one view keeps, and their weights."""
+"""The terms that each view keeps, their weights, and how they are found in new pages."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
 
 from webssl.features.coo import CooMatrix
-from webssl.features.counts import Counts, tally
-from webssl.features.tokens import FingerprintIndex, tokenise
+from webssl.features.counts import Counts, distinct, tally
+from webssl.features.tokens import UNKNOWN, FingerprintIndex, tokenise
 from webssl.features.views import SUBJECT_VIEW, VIEWS
+from webssl.features.words import plain_spelling
 from webssl.records import ParsedPage
+
+VIEW_STEP = np.uint64(0xD1B54A32D192ED03)  # added once more for each view, so that no two share a fingerprint
 
 
 class Reading(NamedTuple):
@@ -32,7 +36,7 @@ class Vocabulary:
     def __post_init__(self) -> None:
         if self.view not in VIEWS or (self.idf is not None and self.idf.shape != (len(self.terms),)):
             raise ValueError("a vocabulary needs a known view, and one weight a term")
-        if len(self._index) != len(self.terms):
+        if len(self.fingerprints) != len(self.terms):
             raise ValueError("each term of a vocabulary is one token")
 
     @classmethod
@@ -40,16 +44,7 @@ class Vocabulary:
         return cls(view, tuple(term.decode() for term in counts.terms), idf)
 
     def transform(self, pages: Sequence[ParsedPage]) -> CooMatrix:
-        return self.read(pages).terms
-
-    def read(self, pages: Sequence[ParsedPage]) -> Reading:
-        tokens = tokenise(list(map(VIEWS[self.view], pages)))
-        known, columns = self._index.find(tokens.fingerprints)
-        counts = tally(tokens.rows.take(known), columns, (len(pages), len(self.terms)))
-        rows, fingerprints = np.delete(tokens.rows, known), np.delete(tokens.fingerprints, known)
-        unknown = np.sort(rows.astype(np.uint64) << 40 | fingerprints >> 24)
-        unknown = np.delete(unknown, np.flatnonzero(unknown[1:] == unknown[:-1])) >> 40  # the row of each, once
-        return Reading(self.weigh(counts), counts.cells_a_row() + np.bincount(unknown.view(np.int64), None, len(pages)))
+        return self._reader.read(pages)[self.view].terms
 
     def weigh(self, counts: CooMatrix) -> CooMatrix:
         """A subject shows in rare words, said often. A kind of page shows in saying "my" or "syllabus" at all."""
@@ -60,5 +55,53 @@ class Vocabulary:
         return replace(counts, values=np.sqrt(squares / counts.row_sums(squares).take(counts.rows), dtype=np.float32))
 
     @cached_property
-    def _index(self) -> FingerprintIndex:
-        return FingerprintIndex(tokenise([" ".join(self.terms).encode()]).fingerprints)
+    def fingerprints(self) -> np.ndarray:
+        return tokenise([" ".join(_respelled(self.terms)).encode()]).fingerprints
+
+    @cached_property
+    def _reader(self) -> "TermReader":
+        return TermReader([self])
+
+
+def _respelled(terms: Sequence[str]) -> Sequence[str]:
+    """A model of format 1 may spell a Turkish or Arabic word as `words` no longer does. It is still that word."""
+    outdated = {term: plain for term in terms if not term.isascii() and (plain := plain_spelling(term)) != term}
+    if not outdated:
+        return terms
+    taken = {"", *terms}
+    return [outdated[term] if outdated.get(term, term) not in taken else term for term in terms]
+
+
+class TermReader:
+    """Reads pages in several views in one go, since on a few pages NumPy's calls cost more than their work."""
+
+    def __init__(self, vocabularies: Sequence[Vocabulary]) -> None:
+        self._vocabularies = vocabularies
+        self._first_columns = list(accumulate((len(each.terms) for each in vocabularies), initial=0))
+        self._offsets = np.arange(len(vocabularies), dtype=np.uint64) * VIEW_STEP
+        fingerprints = [each.fingerprints + offset for each, offset in zip(vocabularies, self._offsets, strict=True)]
+        self._index = FingerprintIndex(np.concatenate(fingerprints))
+
+    def read(self, pages: Sequence[ParsedPage]) -> dict[str, Reading]:
+        counts, n_terms = self._count(pages)
+        first_rows = len(pages) * np.arange(len(self._vocabularies) + 1, dtype=np.int32)
+        first_cells = counts.rows.searchsorted(first_rows)
+        readings = {}
+        for at, vocabulary in enumerate(self._vocabularies):
+            own = slice(first_cells[at], first_cells[at + 1])
+            rows, columns = counts.rows[own] - first_rows[at], counts.columns[own] - self._first_columns[at]
+            terms = vocabulary.weigh(CooMatrix(rows, columns, counts.values[own], (len(pages), len(vocabulary.terms))))
+            readings[vocabulary.view] = Reading(terms, n_terms[first_rows[at] : first_rows[at + 1]])
+        return readings
+
+    def _count(self, pages: Sequence[ParsedPage]) -> tuple[CooMatrix, np.ndarray]:
+        """One matrix of counts, where each view has its own rows and columns, and how many terms each row has."""
+        texts = [text for each in self._vocabularies for text in map(VIEWS[each.view], pages)]
+        tokens = tokenise(texts)
+        fingerprints = tokens.fingerprints + self._offsets.repeat(len(pages)).take(tokens.rows)
+        columns = self._index.find(fingerprints)
+        known, unknown = np.flatnonzero(columns != UNKNOWN), np.flatnonzero(columns == UNKNOWN)
+        counts = tally(tokens.rows.take(known), columns.take(known), (len(texts), self._first_columns[-1]))
+        row_and_term = tokens.rows.take(unknown).astype(np.uint64) << 40 | fingerprints.take(unknown) >> 24
+        n_unknown = np.bincount((distinct(row_and_term) >> 40).view(np.int64), minlength=len(texts))
+        return counts, counts.cells_a_row() + n_unknown

@@ -13,7 +13,7 @@ from webssl.features.encoder.files import EncoderError
 from webssl.features.meaning import Meaning
 from webssl.features.space import FeatureSpace
 from webssl.features.views import ANCHOR_VIEWS
-from webssl.features.vocabulary import Reading, Vocabulary
+from webssl.features.vocabulary import Reading, TermReader, Vocabulary
 from webssl.learn.algorithms import DEFAULT_ALGORITHM
 from webssl.learn.calibration import PlattScaling
 from webssl.learn.frozen.classifiers import Frozen, Linear, smoothed, softmax
@@ -123,7 +123,7 @@ class Model:
         """With `fast`, the terms answer alone and the encoder is not loaded."""
         if not pages:
             return Answers(np.empty((0, len(self.classes))), [])
-        readings = {each.view: each.read(pages) for each in self.space.vocabularies + self.other_vocabularies}
+        readings = self._reader.read(pages)
         if fast or not self.encoder:
             return self.answer_read(readings)
         self.load_encoder()
@@ -150,6 +150,10 @@ class Model:
         X = self.space.matrix(terms)
         needs_scipy = isinstance(X, CooMatrix) and not isinstance(self.classifier, Linear)
         return self.classifier.predict_proba(X.tocsr() if needs_scipy else X)
+
+    @cached_property
+    def _reader(self) -> TermReader:
+        return TermReader(self.space.vocabularies + self.other_vocabularies)
 
     def _blank(self, probabilities: np.ndarray) -> np.ndarray:
         """A page that says nothing is of the commonest class, faintly. A paper's algorithm keeps its own label."""
