@@ -10,7 +10,7 @@ BANNER_NAMES = [  # one pattern for each first word, which is then found at the 
     re.compile(rf"{first}s?[-_]*+(?:banner|bar\b|consent|dialog|law|manager|message|modal|noti[cf]|overlay|popup|warn)")
     for first in ("cookie", "consent", "gdpr")
 ]
-BANNER_WORDS = ("cookie", "consent", "privacy", "datenschutz", "çerez", "eväste", "kakor", "куки", "クッキー", "쿠키")
+BANNER_WORDS = ("cookie", "consent", "einwilligung", "çerez", "eväste", "kakor", "куки", "クッキー", "쿠키")
 LONGEST_NOTICE = 300  # characters; a forum may offer a whole thread in <noscript>
 MOST_SUSPECTS = 100  # each is read whole, and they may lie one within the other
 
@@ -31,9 +31,10 @@ def remove_navigation(document: Document, tags: set[str], html: str | bytes) -> 
 def _left_open(menus: list[Element], document: Document, html: str | bytes) -> list[Element]:
     """The tree does not tell which end tags were missing, so count them, if much of the page is at stake."""
     last_in_parent = [menu for menu in menus if menu.next_sibling is None][:MOST_SUSPECTS]
+    if around_main := [menu for menu in last_in_parent if menu.select_one(MAIN)]:
+        return around_main
     much = len(document.text) / 3 if last_in_parent else 0
-    large = [menu for menu in last_in_parent if len(menu.text) > much or menu.select_one(MAIN)]
-    if not large:
+    if not (large := [menu for menu in last_in_parent if len(menu.text) > much]):
         return []
     source = html if isinstance(html, str) else html.decode("latin-1")
     end_tag = f"</{large[0].tag}"
@@ -48,7 +49,7 @@ def remove_consent_dialogs(document: Document, names: str) -> None:
     named = [f"[{attribute}*={banner} i]" for banner in banners for attribute in ("id", "class")]
     for element in document.select(",".join([DIALOG, *named]))[:MOST_SUSPECTS]:
         is_dialog, is_named = element.matches(DIALOG), bool(named) and element.matches(",".join(named))
-        if ((is_dialog and is_named) or _speaks_of_cookies(element)) and not _holds_content(element, is_dialog):
+        if ((is_dialog and is_named) or _speaks_of_cookies(element)) and not _is_content(element, is_dialog):
             element.replace_with(Text(" "))
 
 
@@ -57,10 +58,11 @@ def _speaks_of_cookies(element: Element) -> bool:
     return any(word in text for word in BANNER_WORDS)
 
 
-def _holds_content(element: Element, is_dialog: bool) -> bool:
-    """A site may name its <body> after the banner that is showing, or forget to close the banner."""
-    content = f"body,article,{MAIN}" if is_dialog else f"body,article,h1,{MAIN}"
-    return element.matches(content) or element.select_one(content) is not None
+def _is_content(element: Element, is_dialog: bool) -> bool:
+    """A site may name its <body> after the banner that is showing, forget to close the banner, or write about it."""
+    if element.tag in ("html", "body") or element.select_one(f"article,{MAIN}"):
+        return True
+    return not is_dialog and bool(element.closest(f"article,{MAIN}") or element.select_one("h1"))
 
 
 def remove_calls_for_scripts(document: Document) -> None:
