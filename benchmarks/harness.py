@@ -13,7 +13,7 @@ from typing import NamedTuple
 import orjson
 
 from webssl import load_corpus
-from webssl.parse.html import parse_document
+from webssl.parse.html import decoded_html
 
 WEBSSL = [str(Path(sys.executable).with_name("webssl"))]
 PEERS = {
@@ -50,13 +50,7 @@ def measure(*command, cache=None):
 
 def html_by_url(name):
     """A corpus's pages as text, as Scrapy would save them. A page of plain text becomes HTML that says the same."""
-    return {page.url: _decoded(page) for page in load_corpus(name).pages}
-
-
-def _decoded(page):
-    if not page.html:
-        return escape(page.text or "")
-    return page.html if isinstance(page.html, str) else page.html.decode(parse_document(page).encoding, "replace")
+    return {page.url: decoded_html(page) or escape(page.text or "") for page in load_corpus(name).pages}
 
 
 def copied(pages, copies):

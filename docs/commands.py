@@ -5,7 +5,7 @@ from typing import Any
 
 from typer.main import get_command
 
-from webssl.cli.main import app
+from webssl.cli.app import app
 
 MARK = "<!-- commands.py puts the help of each command here -->"
 

@@ -204,13 +204,15 @@ def test_a_closed_pipe_is_quiet(sample_files):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
-@pytest.mark.parametrize("interrupt", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("interrupt", [signal.SIGINT, signal.SIGTERM, getattr(signal, "SIGHUP", None)])
 def test_an_interrupt_leaves_nothing_behind(sample_files, interrupt):
     (temporary := sample_files / "temporary").mkdir()
     settings = {"stdin": subprocess.PIPE, "env": os.environ | {"TMPDIR": str(temporary)}, "start_new_session": True}
     with started(sample_files, "pages", "-", "-o", "out.csv", "--jobs", "2", **settings) as process:
         for number in range(4000):
-            process.stdin.write(json.dumps({"url": f"http://a.example/{number}", "html": "x" * 500}).encode() + b"\n")
+            process.stdin.write(
+                json.dumps({"url": f"http://a.example/{number}", "html": f"{number:500}"}).encode() + b"\n"
+            )
         process.stdin.flush()
         while not any(temporary.rglob("*.pages")):
             time.sleep(0.01)

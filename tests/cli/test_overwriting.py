@@ -14,7 +14,7 @@ import pytest
 
 from tests.crawls import html, write
 from webssl import PageClassifier, SkipLog, read_pages
-from webssl.cli.main import app
+from webssl.cli.app import app
 from webssl.cli.overwriting import protect_pages
 from webssl.errors import OutputError
 from webssl.output.files import whole_file

@@ -12,14 +12,17 @@ from itertools import chain
 
 import pytest
 
-from webssl import PageClassifier, SkipLog, WebsslError, load_corpus
+from webssl import PageClassifier, SkipLog, WebsslError
 from webssl.crawl import batches, links
 from webssl.crawl.cluster import client as cluster_client
 from webssl.crawl.cluster import links as cluster_links
 from webssl.crawl.cluster import pieces as cluster_pieces
 from webssl.crawl.cluster.client import connect
 from webssl.crawl.cluster.crawl import ClusterCrawl
+from webssl.crawl.cluster.stream import over_cluster
 from webssl.crawl.opening import open_sources
+from webssl.crawl.parsing import PLAIN
+from webssl.crawl.stream.rows import OnePass, first_rows
 
 distributed = pytest.importorskip("distributed")
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
@@ -89,10 +92,12 @@ def dask(running):
 
 
 @pytest.fixture(scope="module")
-def model(tmp_path_factory):
-    corpus, path = load_corpus("sample"), tmp_path_factory.mktemp("model") / "model.webssl"
-    PageClassifier(jobs=1).fit(corpus.pages, dict(list(corpus.labels.items())[::10])).save(path)
-    return path
+def models(tmp_path_factory, sample, few_labels):
+    """One that classifies in one pass, and one that needs the links joined."""
+    paths = {algo: tmp_path_factory.mktemp("model") / "model.webssl" for algo in ("multiview", "em")}
+    for algo, path in paths.items():
+        PageClassifier(algo, encoder="none", jobs=1).fit(sample.pages, few_labels).save(path)
+    return paths
 
 
 def response(url, head, body=""):
@@ -147,10 +152,28 @@ def on_cluster(cluster, sources, while_parsing=lambda pages: None, after_the_joi
 def test_any_partition_gives_the_same_pages_anchors_and_skips(tmp_path, monkeypatch, seed):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(batches, "BATCH_BYTES", 1500)
+    monkeypatch.setattr("webssl.sources.parts.PART_BYTES", 1500)
     for module in (links, cluster_links):
         monkeypatch.setattr(module, "MOST_ANCHORS", [2, 5, 5000][seed % 3])
     sources = tangled_crawl(tmp_path, seed, *([6, 8] if seed % 8 else [70, 2]))
     assert on_cluster(Inline(threads=[100, 1, 2, 5][seed % 4]), sources) == on_one_machine(sources)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_one_pass_gives_the_pages_of_the_joined_crawl_on_any_partition(tmp_path, monkeypatch, seed):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(batches, "BATCH_BYTES", 1500)
+    monkeypatch.setattr(batches, "LARGEST_PART", [10, 10**6][seed % 2])
+    sources, one_pass = tangled_crawl(tmp_path, seed), OnePass(lambda pages: [page.text for page in pages], PLAIN)
+    pages, skips = on_one_machine(sources)
+    here, there = SkipLog(), SkipLog()
+    runs = [
+        (one_pass.over_sources(sources, here, 1), here),
+        (over_cluster(one_pass, Inline(seed + 1), sources, there), there),
+    ]
+    for results, log in runs:
+        assert list(chain.from_iterable(first_rows(results, log))) == [page.text for page in pages]
+        assert sorted(log.lines()) == skips
 
 
 def test_a_chain_of_redirects_is_followed_across_files_and_a_repeat_lends_no_links(tmp_path, dask):
@@ -166,15 +189,17 @@ def test_a_chain_of_redirects_is_followed_across_files_and_a_repeat_lends_no_lin
     assert {page.url: page.anchors for page in pages if page.anchors} == {f"{site}/4": ("first",)}
 
 
-def test_the_command_writes_and_skips_the_same(tmp_path, webssl, dask, model):
-    arguments = ["predict", model, *tangled_crawl(tmp_path, 0), "sample", "--min-confidence", "0.7"]
+@pytest.mark.parametrize("algo", ["multiview", "em"])
+def test_the_command_writes_and_skips_the_same(tmp_path, webssl, dask, models, algo):
+    options = ["--min-confidence", "0.7", "--with", "probabilities,html"]
+    arguments = ["predict", models[algo], *tangled_crawl(tmp_path, 0), "sample", *options]
     local, remote = webssl(*arguments), webssl(*arguments, "--scheduler", dask.address)
     assert remote.stdout == local.stdout and local.stdout.count("\n") > 340
     assert sorted(remote.stderr.splitlines()) == sorted(local.stderr.splitlines()) != []
 
 
-def test_the_command_outlives_a_worker(tmp_path, webssl, dask, model):
-    arguments = ["predict", str(model), *tangled_crawl(tmp_path, 1, pages=40)]
+def test_the_command_outlives_a_worker(tmp_path, webssl, dask, models):
+    arguments = ["predict", str(models["multiview"]), *tangled_crawl(tmp_path, 1, pages=40)]
     command = [sys.executable, "-m", "webssl", *arguments, "--scheduler", dask.address]
     with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as run:
         try:
@@ -211,7 +236,8 @@ def refusal(webssl, *arguments, **options):
     return done.stderr
 
 
-def test_mistakes_are_one_line(webssl, model):
+def test_mistakes_are_one_line(webssl, models):
+    model = models["multiview"]
     with socket.socket() as silent:
         silent.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{silent.getsockname()[1]}"

@@ -79,13 +79,13 @@ def test_two_pages_are_enough(algo, features):
 
 
 def test_a_page_that_cannot_be_parsed_is_named_and_the_rest_go_on(monkeypatch, sample, model):
-    def parse(page):
+    def parse(page, views):
         if page is sample.pages[1]:
             raise RecursionError
-        return real(page)
+        return real(page, views)
 
-    real = batch.parse_page
-    monkeypatch.setattr(batch, "parse_page", parse)
+    real = batch.parse_alone
+    monkeypatch.setattr(batch, "parse_alone", parse)
     with pytest.warns(UserWarning, match=f"could not be parsed .{sample.pages[1].url}"):
         assert len(list(model.classify(sample.pages[:3]))) == 2
     with pytest.warns(UserWarning, match="could not be parsed"):

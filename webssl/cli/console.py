@@ -5,6 +5,7 @@ import sys
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import NoReturn
 
 from webssl.output.tables import printable
 from webssl.records import SkipLog
@@ -19,6 +20,11 @@ def prepare_console() -> None:
 
 def say(message: str) -> None:
     print(printable(message), file=sys.stderr)
+
+
+def fail(message: str, status: int = 1) -> NoReturn:
+    say(f"Error: {message}")
+    sys.exit(status)
 
 
 def tell(result: str) -> None:

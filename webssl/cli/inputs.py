@@ -1,12 +1,11 @@
 """What the commands do with the files that they are given, with progress shown and nothing skipped in silence."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 
 from webssl.cli.console import progress, reporting_skips
 from webssl.crawl.crawl import Crawl
 from webssl.crawl.opening import open_sources, require_pages
-from webssl.crawl.workers import all_cores
 
 
 @contextmanager
@@ -15,9 +14,7 @@ def reading(
     jobs: int | None,
     *,
     cached: bool = False,
-    keep_navigation: bool = False,
     may_be_empty: bool = False,
-    while_joining: Callable[[], object] = lambda: None,
 ) -> Iterator[Crawl]:
     """The sources as one parsed crawl. `cached` is for the commands that come back to it."""
     with ExitStack() as stack:
@@ -25,16 +22,9 @@ def reading(
             if cached:
                 from webssl.crawl.cache import open_cached
 
-                opening = open_cached(sources, log, jobs or all_cores(), advance)
+                opening = open_cached(sources, log, jobs, advance)
             else:
-                opening = open_sources(
-                    sources,
-                    log,
-                    jobs or all_cores(),
-                    advance,
-                    keep_navigation=keep_navigation,
-                    while_joining=while_joining,
-                )
+                opening = open_sources(sources, log, jobs, advance)
             crawl = stack.enter_context(opening)
         if log.damage or not may_be_empty:
             require_pages(crawl, sources)

@@ -1,7 +1,5 @@
 """The arguments and options that several commands share. A command names one as the type of its parameter."""
 
-import os
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -20,29 +18,15 @@ class Command(TyperCommand):
     """What every command gets: its `output` is kept from destroying anything, and its usage line is plain."""
 
     def invoke(self, ctx: Any) -> Any:
-        output = ctx.params.get("output")
-        if output is None:
-            return super().invoke(ctx)
+        from webssl.cli.overwriting import guarding_output
 
-        from webssl.cli.overwriting import guarding
-
-        table = output / f"{self.name}.csv" if output.is_dir() else output  # a report fills a folder
-        with guarding(table, list(_inputs(ctx.params))):
+        with guarding_output(str(self.name), ctx.params):
             return super().invoke(ctx)
 
     def collect_usage_pieces(self, ctx: Any) -> list[str]:
         """`MODEL SOURCE...`, where Typer would say `{MODEL} {SOURCE...}...`."""
         arguments = [each for each in self.params if isinstance(each, TyperArgument)]
         return ["[OPTIONS]", *(f"{each.metavar}" if each.required else f"[{each.metavar}]" for each in arguments)]
-
-
-def _inputs(parameters: dict[str, Any]) -> Iterator[str | Path]:
-    """The sources, every path, and any word that names a file, as that of `--like URL|FILE` may."""
-    for name, given in parameters.items():
-        for value in given if isinstance(given, tuple | list) else [given]:
-            is_path = isinstance(value, Path) or (isinstance(value, str) and os.path.isfile(value))
-            if name == "sources" or (is_path and name != "output"):
-                yield value
 
 
 def one_of(choices: tuple[str, ...], description: str) -> Any:

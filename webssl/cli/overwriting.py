@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 from webssl.crawl.sources import is_corpus, source_files
 from webssl.datasets.corpora import is_on_machine
@@ -21,8 +22,13 @@ NO_TABLES = (".html", ".htm", ".webssl")
 
 
 @contextmanager
-def guarding(output: Path, inputs: Sequence[Input]) -> Iterator[None]:
-    """Refuse an output whose old content would be missed, and leave a receipt for the new content."""
+def guarding_output(command: str, parameters: dict[str, Any]) -> Iterator[None]:
+    """Refuse an `output` whose old content would be missed, and leave a receipt for the new content."""
+    output, inputs = parameters.get("output"), list(_inputs(parameters))
+    if output is None:
+        yield
+        return
+    output = output / f"{command}.csv" if output.is_dir() else output  # a report fills a folder
     if output.is_file():
         _check(output, inputs)
     remove_abandoned_drafts(output)
@@ -36,6 +42,15 @@ def protect_pages(labels: Path, sources: Sequence[Input]) -> None:
     for source in sources if labels.is_file() else ():
         if (not os.path.isdir(source) or holds_pages(labels)) and _is_among(labels, _files(source)):
             raise OutputError(f"{labels}: is also a source of pages. Give --labels a file of their own.")
+
+
+def _inputs(parameters: dict[str, Any]) -> Iterator[str | Path]:
+    """The sources, every path, and any word that names a file, as that of `--like URL|FILE` may."""
+    for name, given in parameters.items():
+        for value in given if isinstance(given, tuple | list) else [given]:
+            is_path = isinstance(value, Path) or (isinstance(value, str) and os.path.isfile(value))
+            if name == "sources" or (is_path and name != "output"):
+                yield value
 
 
 def _check(output: Path, inputs: Sequence[Input]) -> None:

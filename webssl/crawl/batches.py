@@ -1,78 +1,139 @@
-"""Sources cut into batches, the unit of work of a worker process."""
+"""Sources cut into batches, the unit of work of a worker process. Where it can, a worker reads its batch itself."""
 
 import os
+import time
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from itertools import chain, groupby
+from typing import Any, NamedTuple
 
-from webssl.crawl.sources import Source, is_plain_jsonl, stream_source
+from webssl.crawl.sources import Source, stream_source
+from webssl.crawl.workers import PAUSE
 from webssl.errors import SourceError
 from webssl.records import Page, SkipLog
 from webssl.sources.formats.jsonl import read_lines
+from webssl.sources.items import USUAL, Item, Keep, Redirect
+from webssl.sources.parts import Files, RowGroups, is_plain_jsonl, split
 from webssl.sources.streams.lines import bounded_lines
 
 BATCH_BYTES = 2 * 2**20
 BATCH_PAGES = 500
 LINES_BYTES = range(2**18, 2**22)  # a file is cut into about 32 ranges, within these sizes
+LARGEST_PART = 4 * 2**20
+LARGEST_WHOLE_FILE = 1500 * 2**20  # the usual WARC has a gigabyte
 
 
 class Lines(NamedTuple):
-    """Whole lines of a JSON Lines file. The worker reads them itself, which spares sending it the pages."""
+    """Whole lines of a JSON Lines file."""
 
     path: str
     start: int
-    stop: int
+    size: int
     first_line: int
 
+    def read(self, log: SkipLog, keep: Keep = USUAL) -> Iterator[Page]:
+        return read_lines(self._lines(log), self.path, self.first_line, log, keep)
 
-Batch = list[Page] | Lines
+    def _lines(self, log: SkipLog) -> Iterator[bytes]:
+        with open(self.path, "rb", buffering=min(self.size + 1, LINES_BYTES.stop)) as file:
+            place = file.seek(self.start)
+            stop = place + self.size
+            for line in bounded_lines(file, b"\n"):
+                yield line
+                place = place + len(line) if line.endswith(b"\n") else file.tell()  # a cut line was longer
+                if place >= stop:
+                    return
+        log.damage.append(f"{self.path}: it shrank while it was read, so pages are missing. Copy it, and run again.")
 
 
-def source_batches(source: Source, log: SkipLog) -> Iterator[Batch]:
-    return _line_ranges(os.fspath(source)) if is_plain_jsonl(source) else page_batches(stream_source(source, log))
+class Whole(NamedTuple):
+    """A source that can be read only from its start. The size is 0 where it is no file."""
+
+    path: str
+    size: int
+
+    def read(self, log: SkipLog, keep: Keep = USUAL) -> Iterator[Page]:
+        return stream_source(self.path, log, keep)
 
 
-def page_batches(pages: Iterable[Page]) -> Iterator[list[Page]]:
-    batch, size = [], 0
-    for page in pages:
-        if not isinstance(page, Page):
-            raise SourceError(f"Expected Page records, not {type(page).__name__}. Read files with read_pages().")
-        batch.append(page)
-        size += len(page.html or page.text or "")
-        if size >= BATCH_BYTES or len(batch) == BATCH_PAGES:
-            yield batch
-            batch, size = [], 0
+Part = Lines | Files | RowGroups | Whole
+Batch = list[Item] | Part
+
+
+def source_batches(
+    sources: Iterable[Source], log: SkipLog, keep: Keep = USUAL, whole_files: bool = False
+) -> Iterator[Batch]:
+    """`whole_files` lets workers take large files whole, where the result of one is sure to be small."""
+    names = (os.fspath(source) for source in sources)
+    parts = (line_ranges(name) if is_plain_jsonl(name) else file_parts(name, log) for name in names)
+    return part_batches(chain.from_iterable(parts), log, keep, whole_files)
+
+
+def file_parts(name: str, log: SkipLog) -> Iterator[Part]:
+    return split(name, log) or iter([Whole(name, os.path.getsize(name) if os.path.isfile(name) else 0)])
+
+
+def part_batches(parts: Iterable[Part], log: SkipLog, keep: Keep, whole_files: bool = False) -> Iterator[Batch]:
+    """A part that may hold any number of pages is read here, and cut up."""
+    for is_unbounded, run in groupby(parts, _is_unbounded):
+        if is_unbounded:
+            yield from _cut_up(list(run), log, keep, whole_files)
+        else:
+            yield from run
+
+
+def _cut_up(files: list[Part], log: SkipLog, keep: Keep, whole_files: bool) -> Iterable[Batch]:
+    if whole_files and _share_out_evenly([file.size for file in files]):
+        return files
+    return page_batches(chain.from_iterable(file.read(log, keep) for file in files))
+
+
+def _is_unbounded(part: Part) -> bool:
+    return isinstance(part, Whole) or (isinstance(part, Files) and part.size > LARGEST_PART)
+
+
+def _share_out_evenly(sizes: list[int]) -> bool:
+    """One reader keeps about five workers busy, so it takes more files than that to do better."""
+    return min(sizes) > 0 and LARGEST_PART < max(sizes) <= min(LARGEST_WHOLE_FILE, sum(sizes) / 6)
+
+
+def page_batches(items: Iterable[Any], most_pages: int | None = None, seconds: float | None = None) -> Iterator[Any]:
+    """Lists of pages and the redirects between them, each gathered within so many seconds. A `PAUSE` is passed on."""
+    batch: list[Item] = []
+    size, began = 0, time.monotonic()
+    for item in items:
+        if isinstance(item, Page):
+            size += len(item.record or item.html or item.text or "")
+        elif item is not PAUSE and not isinstance(item, Redirect):
+            raise SourceError(f"Expected Page records, not {type(item).__name__}. Read files with read_pages().")
+        if item is not PAUSE:
+            batch.append(item)
+        is_full = size >= BATCH_BYTES or len(batch) == (most_pages or BATCH_PAGES)
+        if is_full or item is PAUSE or (seconds and time.monotonic() - began > seconds):
+            yield from [batch] * bool(batch) + [PAUSE] * (item is PAUSE)
+            batch, size, began = [], 0, time.monotonic()
     if batch:
         yield batch
 
 
-def read_batch(batch: Batch, log: SkipLog) -> Iterator[Page]:
-    if isinstance(batch, Lines):
-        return read_lines(_lines(batch, log), batch.path, batch.first_line, log)
-    return iter(batch)
+def read_batch(batch: Batch, log: SkipLog, keep: Keep = USUAL) -> Iterable[Item]:
+    return batch if isinstance(batch, list) else batch.read(log, keep)
 
 
-def _lines(batch: Lines, log: SkipLog) -> Iterator[bytes]:
-    with open(batch.path, "rb", buffering=min(batch.stop - batch.start + 1, LINES_BYTES.stop)) as file:
-        place = file.seek(batch.start)
-        for line in bounded_lines(file, b"\n"):
-            yield line
-            place = place + len(line) if line.endswith(b"\n") else file.tell()  # a cut line was longer
-            if place >= batch.stop:
-                return
-    log.damage.append(f"{batch.path}: it shrank while it was read, so pages are missing. Run again once it is whole.")
-
-
-def _line_ranges(path: str) -> Iterator[Lines]:
+def line_ranges(path: str) -> Iterator[Lines]:
     length = os.path.getsize(path)
-    block = bytearray(min(max(length // 32, LINES_BYTES.start), LINES_BYTES.stop))
+    least = min(max(length // 32, LINES_BYTES.start), LINES_BYTES.stop)
+    block = bytearray(LINES_BYTES.start)  # small enough to stay in the processor's cache
     start, line = 0, 1
     with open(path, "rb") as file:
-        while size := file.readinto(block):
-            rest = next(bounded_lines(file, b"\n"), b"")
-            yield Lines(path, start, file.tell(), line)
-            start, line = file.tell(), line + _count_newlines(block, size) + bool(rest)
+        while file.peek(1):
+            newlines = 0
+            while file.tell() < start + least and (size := file.readinto(block)):
+                newlines += _count_newlines(block, size)
+            newlines += bool(next(bounded_lines(file, b"\n"), b""))
+            yield Lines(path, start, file.tell() - start, line)
+            start, line = file.tell(), line + newlines
     if start < length:
-        yield Lines(path, start, length, line)  # whoever reads this will report that it has gone
+        yield Lines(path, start, length - start, line)  # whoever reads this will report that it has gone
 
 
 def _count_newlines(block: bytearray, size: int) -> int:

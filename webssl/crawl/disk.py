@@ -10,7 +10,7 @@ from typing import Any
 from webssl.crawl.batches import Batch, page_batches
 from webssl.crawl.crawl import Name, Result
 from webssl.crawl.links import LinkIndex, Outgoing
-from webssl.crawl.parsing import ParsedBatch, batch_ids, parse_batch, unpack_pages
+from webssl.crawl.parsing import PLAIN, ParsedBatch, Reading, batch_ids, parse_batch, unpack_pages
 from webssl.crawl.sources import REPEATED
 from webssl.crawl.workers import Advance, map_in_order
 from webssl.records import Page, ParsedPage, SkipLog
@@ -29,7 +29,7 @@ class CrawlOnDisk:
         batches: Iterable[Batch],
         log: SkipLog,
         context: Iterable[Page] = (),
-        keep_navigation: bool = False,
+        reading: Reading = PLAIN,
         advance: Advance = lambda pages: None,
     ) -> None:
         """Fill an empty crawl. The `context` pages lend their links and are not part of it."""
@@ -40,7 +40,7 @@ class CrawlOnDisk:
         if isinstance(batches, list):
             tasks = list(tasks)  # in memory anyway, and so not to be sent to the workers
         with closing(_index(self.folder)) as index:
-            for number, batch in self._map(partial(_parse, self.folder, keep_navigation), tasks):
+            for number, batch in self._map(partial(_parse, self.folder, reading), tasks):
                 log.merge(batch.log)
                 index.add_redirects(batch.redirects)
                 index.add_links(batch.links if number < 0 else _links_of_new_pages(batch, index, log))
@@ -80,9 +80,9 @@ def _index(folder: Path) -> LinkIndex:
     return LinkIndex(folder / "links.sqlite")
 
 
-def _parse(folder: Path, keep_navigation: bool, task: tuple[int, Batch]) -> tuple[int, ParsedBatch]:
+def _parse(folder: Path, reading: Reading, task: tuple[int, Batch]) -> tuple[int, ParsedBatch]:
     number, batch = task
-    parsed = parse_batch(number, batch, keep_navigation)
+    parsed = parse_batch(number, batch, reading)
     if number >= 0:
         (folder / f"{number}.pages").write_bytes(parsed.packed_pages)
     return number, parsed._replace(packed_pages=b"")

@@ -4,18 +4,19 @@ from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
 from contextlib import closing, contextmanager
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, cast
 
 from webssl.crawl.batches import page_batches, source_batches
 from webssl.crawl.crawl import Crawl, CrawlInMemory
 from webssl.crawl.disk import CrawlOnDisk
-from webssl.crawl.sources import Source, check_sources, context_pages
-from webssl.crawl.workers import Advance, head_start
-from webssl.errors import SourceError
+from webssl.crawl.parsing import PLAIN, Reading
+from webssl.crawl.sources import PageStream, Source, check_sources, context_pages, no_pages_in
+from webssl.crawl.workers import Advance
 from webssl.output.scratch import scratch_folder
 from webssl.records import Page, ParsedPage, SkipLog
+from webssl.sources.dataframe import is_dataframe, read_dataframe
 
-Pages: TypeAlias = Iterable[Page] | Iterable[ParsedPage]
+Pages: TypeAlias = Iterable[Page] | Iterable[ParsedPage]  # or a DataFrame
 
 
 @contextmanager
@@ -25,46 +26,53 @@ def open_sources(
     jobs: int | None = None,
     advance: Advance = lambda pages: None,
     *,
-    keep_navigation: bool = False,
+    reading: Reading = PLAIN,
     parent: Path | None = None,
-    while_joining: Callable[[], object] = lambda: None,
 ) -> Iterator[CrawlOnDisk]:
-    """Parse sources into a temporary folder, by default among the system's.
-
-    The link join leaves a core free, on which `while_joining` gets a head start.
-    """
+    """Parse sources into a temporary folder, by default among the system's."""
     check_sources(sources)
-    batches = chain.from_iterable(source_batches(source, log) for source in sources)
+    batches = source_batches(sources, log, reading.keep)
     with _empty_crawl(jobs, parent) as crawl:
-        crawl.add(batches, log, chain.from_iterable(map(context_pages, sources)), keep_navigation, advance)
-        with head_start(while_joining):
-            crawl.join()
+        crawl.add(batches, log, chain.from_iterable(map(context_pages, sources)), reading, advance)
+        crawl.join()
         yield crawl
 
 
 @contextmanager
 def open_pages(pages: Pages, jobs: int | None = None, context: Iterable[Page] = ()) -> Iterator[Crawl]:
     """Parse pages, unless they are parsed already."""
-    if isinstance(pages, CrawlOnDisk):
-        yield pages
+    raw, parsed = (pages, None) if isinstance(pages, PageStream) else raw_or_parsed(pages)
+    if parsed is not None:
+        yield parsed
         return
+    with _empty_crawl(jobs) as crawl:
+        if isinstance(pages, PageStream) and (sources := pages.hand_over()):
+            crawl.add(source_batches(sources, pages.log), pages.log, context)
+            pages.warn()
+        else:
+            batches, log = page_batches(raw), SkipLog()
+            crawl.add(list(batches) if isinstance(raw, Sequence) else batches, log, context)
+            log.warn()
+        crawl.join()
+        yield crawl
+
+
+def raw_or_parsed(pages: Pages) -> tuple[Iterable[Page], Crawl | None]:
+    """The pages if they are raw, and otherwise their crawl."""
+    if isinstance(pages, CrawlOnDisk):
+        return (), pages
+    if is_dataframe(pages):
+        return list(read_dataframe(pages)), None
     rest: Iterator[Any] = iter(pages)
     first = list(islice(rest, 1))
     if not first or isinstance(first[0], ParsedPage):
-        yield CrawlInMemory(chain(first, rest))
-        return
-    log = SkipLog()
-    with _empty_crawl(jobs) as crawl:
-        batches = page_batches(chain(first, rest))
-        crawl.add(list(batches) if isinstance(pages, list) else batches, log, context)
-        crawl.join()
-        log.warn()
-        yield crawl
+        return (), CrawlInMemory(chain(first, rest))
+    return cast(Any, pages) if isinstance(pages, Sequence) else chain(first, rest), None
 
 
 def require_pages(crawl: Sized, sources: Sequence[Source]) -> None:
     if not len(crawl):
-        raise SourceError(f"{', '.join(map(str, sources))}: no HTML page was found. Give a source that holds pages.")
+        raise no_pages_in(sources)
 
 
 def parse_pages(pages: Iterable[Page], *, context: Iterable[Page] = (), jobs: int | None = None) -> list[ParsedPage]:
@@ -91,11 +99,18 @@ def parse_pages(pages: Iterable[Page], *, context: Iterable[Page] = (), jobs: in
         return list(crawl)
 
 
+def joined_rows(function: Callable[[list[ParsedPage]], Iterable[Any]], pages: Pages, jobs: int | None) -> Iterator[Any]:
+    """The row that `function` gives each page of the crawl, once its links are joined."""
+    with open_pages(pages, jobs) as crawl:
+        yield from chain.from_iterable(crawl.map(function))
+
+
 def rows_for_pages(function: Callable[[list[ParsedPage]], Iterable[Any]], pages: Pages, jobs: int | None) -> list[Any]:
     """The row that `function` gives each page, lined up with `pages`.
 
     A URL that comes again gets its first page's row, and an unreadable page that of a blank one.
     """
+    pages = list(read_dataframe(pages)) if is_dataframe(pages) else pages
     urls: list[str] = []
 
     def noting_url(page: Any) -> Any:

@@ -1,5 +1,6 @@
 """The life of worker processes: forked where that is safe, fresh elsewhere, and never outliving their parent."""
 
+import gc
 import os
 import signal
 import sys
@@ -20,6 +21,13 @@ def can_fork() -> bool:
     ours = threading.current_thread()
     others = (thread for thread in threading.enumerate() if thread is not ours)
     return sys.platform == "linux" and all(type(thread).__module__.startswith(PROGRESS_BARS) for thread in others)
+
+
+def tune_memory() -> None:
+    """For processes that are ours alone."""
+    gc.set_threshold(100_000)  # we make many small objects and few cycles
+    # Once it has freed a large block, glibc keeps freed memory for the next batch, and does not ask for it afresh.
+    bytes(2**24)
 
 
 def is_a_worker() -> bool:
@@ -82,6 +90,8 @@ def _serve(function: Callable[[Any], Any], pipe: Pipe, parent: int) -> None:
     for number in (signal.SIGINT, *ENDING_SIGNALS):  # Ctrl-C and a hang-up are the parent's to handle
         signal.signal(number, signal.SIG_DFL if number == signal.SIGTERM else signal.SIG_IGN)
     _mask_signals(False)
+    gc.freeze()  # or a search for garbage would copy all that a forked worker shares with its parent
+    tune_memory()
     if os.name == "posix":
         threading.Thread(target=_exit_with, args=[parent], daemon=True).start()
     with suppress(EOFError, OSError):  # the parent has gone

@@ -6,11 +6,10 @@ And a forked worker has the model and the libraries already, which a fresh one, 
 """
 
 import os
-import threading
 import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from functools import partial
 from itertools import chain, islice
 from typing import Any, TypeVar
@@ -65,22 +64,6 @@ def map_as_they_come(
         yield from pool.finish()
 
 
-@contextmanager
-def head_start(function: Callable[[], object]) -> Iterator[None]:
-    """Run a cached function beside a block. If it fails, the caller's own call will fail again and say why."""
-
-    def attempt() -> None:
-        with suppress(Exception):
-            function()
-
-    thread = threading.Thread(target=attempt)
-    thread.start()
-    try:
-        yield
-    finally:
-        thread.join()
-
-
 def _call_at(function: Callable[[Task], Result], tasks: list[Task], place: int) -> Result:
     return function(tasks[place])
 
@@ -111,8 +94,7 @@ class _Pool:
     def give(self, task: Any) -> Iterator[Any]:
         while len(self._outcomes) >= self._most_ahead:
             yield self._next_result()
-        if not self._idle:
-            self._receive()
+        self._receive(timeout=0 if self._idle else None)
         pipe = self._idle.pop()
         self._busy[pipe] = []
         self._outcomes.append(self._busy[pipe])
@@ -133,10 +115,10 @@ class _Pool:
             raise error
         return result
 
-    def _receive(self) -> None:
+    def _receive(self, timeout: float | None = None) -> None:
         from multiprocessing.connection import wait
 
-        ready: list[Pipe] = wait(self._busy)
+        ready: list[Pipe] = wait(self._busy, timeout)
         for pipe in ready:
             with _explaining_a_death():
                 self._busy.pop(pipe).extend(pipe.recv())

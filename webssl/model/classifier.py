@@ -1,20 +1,21 @@
 """The one path from pages and labels to predictions."""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import chain
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from webssl.crawl.opening import Pages, open_pages, rows_for_pages
+from webssl.crawl.opening import Pages, joined_rows, open_pages, rows_for_pages
+from webssl.crawl.stream.pages import parse_one, stream_rows
 from webssl.crawl.workers import Advance
 from webssl.errors import WebsslError
 from webssl.learn.algorithms import ALGORITHMS, DEFAULT_ALGORITHM, LEARNERS
 from webssl.model.file import load_model, save_model
 from webssl.model.model import Model
 from webssl.model.settings import FEATURES, require_choice
-from webssl.records import Prediction
+from webssl.records import Page, ParsedPage, Prediction
 
 if TYPE_CHECKING:
     from webssl.labels.matching import Labels
@@ -119,19 +120,34 @@ class PageClassifier:
         self.n_copies_ = int((~examples.counted & examples.has_content).sum())
         return self
 
-    def classify(self, pages: Pages) -> Iterator[Prediction]:
-        """Stream each page's URL, label and confidence, in input order. A URL that comes again is dropped."""
-        with open_pages(pages, self.jobs) as crawl:
-            yield from chain.from_iterable(crawl.map(self.model_.classify))
+    def classify(self, pages: Pages, *, fast: bool = False) -> Iterator[Prediction]:
+        """Stream each page's URL, label and confidence, in input order. A URL that comes again is dropped.
 
-    def predict(self, pages: Pages) -> list[Any]:
+        With `fast`, here and below, the encoder is never loaded: the term weights that it taught answer alone.
+        """
+        model = self._ready(fast)
+        if model.needs_links:
+            return joined_rows(partial(model.classify, fast=fast), pages, self.jobs)
+        return stream_rows(partial(model.classify, fast=fast), pages, model.views, self.jobs)
+
+    def classify_page(self, page: Page | ParsedPage, *, fast: bool = False) -> Prediction:
+        """One page's URL, label and confidence, at once and in this thread. Many threads may call it together."""
+        model = self._ready(fast)
+        return model.classify([parse_one(page, model.views)], fast=fast)[0]
+
+    def predict(self, pages: Pages, *, fast: bool = False) -> list[Any]:
         """The label of each page."""
-        return [self.model_.classes[code] for code in self.predict_proba(pages).argmax(axis=1)]
+        return [self.model_.classes[code] for code in self.predict_proba(pages, fast=fast).argmax(axis=1).tolist()]
 
-    def predict_proba(self, pages: Pages) -> np.ndarray:
+    def predict_proba(self, pages: Pages, *, fast: bool = False) -> np.ndarray:
         """A row of probabilities for each page, in the order of `classes_`."""
-        rows = rows_for_pages(self.model_.predict_proba, pages, self.jobs)
-        return np.array(rows).reshape(len(rows), len(self.classes_))
+        model = self._ready(fast)
+        function = partial(_probabilities, model, fast)
+        if model.needs_links:
+            rows: Iterable[Any] = rows_for_pages(function, pages, self.jobs)
+        else:
+            rows = stream_rows(function, pages, model.views, self.jobs, lined_up=True)
+        return np.fromiter(rows, (float, len(model.classes)))
 
     def initial(self) -> "PageClassifier":
         """This classifier before it learnt from any guessed label. It is not kept in a model file."""
@@ -190,8 +206,19 @@ class PageClassifier:
             if is_given and self.algo != DEFAULT_ALGORITHM:
                 raise WebsslError(f"Only multiview takes {what}. Leave that out, or do not choose {self.algo}.")
 
+    def _ready(self, fast: bool) -> Model:
+        """An encoder that cannot be had fails now, and not at the first page that is hard to classify."""
+        if not fast:
+            self.model_.load_encoder()
+        return self.model_
+
     @classmethod
     def _of(cls, model: Model, jobs: int | None) -> Self:
         classifier = cls(model.algo, learner=model.learner, features=model.features, seed=model.seed, jobs=jobs)
         classifier._model = model
         return classifier
+
+
+def _probabilities(model: Model, fast: bool, pages: list[ParsedPage]) -> list[list[float]]:
+    """As lists, which leave a worker far faster than one array a row would."""
+    return model.predict_proba(pages, fast).tolist()

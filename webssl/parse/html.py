@@ -96,6 +96,16 @@ def parse_document(page: Page) -> Document:
     return document
 
 
+def decoded_html(page: Page) -> str:
+    """The page's HTML as the parser reads it."""
+    if isinstance(page.html, str):
+        return page.html
+
+    import turbohtml.detect  # noqa: F401  (it registers the browsers' codecs)
+
+    return page.html.decode(f"whatwg-{_parse(page.html, page.charset).encoding}", "replace").removeprefix("\ufeff")
+
+
 def without_frames(document: Document) -> Document:
     """Parse what a page offers in place of its frames. Often that is all it says, and the parser leaves it as text."""
     for element in document.select("noframes"):

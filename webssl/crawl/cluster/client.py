@@ -1,11 +1,14 @@
 """The connection to a Dask cluster, and what can go wrong with it. The only module that knows Dask."""
 
 import logging
+import operator
 import re
-from collections.abc import Callable, Iterator
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from importlib.metadata import version
+from itertools import islice
 from typing import Any, TypeAlias
 
 from webssl import __version__
@@ -14,6 +17,7 @@ from webssl.errors import WebsslError
 ADDRESS = re.compile(r"((tcp|tls|wss?)://)?(\[[\w:.%]+\]|[\w.-]+):\d{1,5}")
 SECONDS_TO_CONNECT = 5
 SECONDS_WITHOUT_WORKERS = 30
+TASKS_AHEAD = 2  # for each thread: enough to keep it busy, few enough that results do not pile up
 
 Future: TypeAlias = Any
 
@@ -38,6 +42,10 @@ class Cluster:
                     if future.status == "error":  # the task's own
                         raise
                     self._require_workers()
+
+    def on_every_worker(self, function: Callable[[], None]) -> None:
+        with self._explaining_failures():
+            self._client.run(function)
 
     def threads(self) -> int:
         with self._explaining_failures():
@@ -79,6 +87,21 @@ class Cluster:
             if self._client.status == "running" and not isinstance(error, CancelledError | CommClosedError):
                 raise
             raise WebsslError(f"{self._address}: the scheduler has gone. Start it, and run this again.") from error
+
+
+def map_in_order(cluster: Cluster, function: Callable[..., Any], arguments: Iterable[Sequence[Any]]) -> Iterator[Any]:
+    """The result of a task for each row of arguments. The function, which may hold a whole model, is sent once."""
+    shared = cluster.submit(_keep, function)
+    tasks = (cluster.submit(operator.call, shared, *own) for own in arguments)
+    running = deque(islice(tasks, TASKS_AHEAD * cluster.threads()))
+    while running:
+        yield cluster.result(running.popleft())
+        running.extend(islice(tasks, 1))
+
+
+def _keep(value: Any) -> Any:
+    """As a task's result a value outlives its worker, which a scattered one does not."""
+    return value
 
 
 @contextmanager

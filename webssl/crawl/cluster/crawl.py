@@ -3,29 +3,27 @@
 The client only steers. Pages stay with the worker that parsed them, and links go from worker to worker.
 """
 
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
-from itertools import chain, count, islice
+from functools import partial
+from itertools import chain, count
 from operator import attrgetter
 from typing import Any, NamedTuple
 
+from webssl.crawl.batches import part_batches
 from webssl.crawl.cluster import links
-from webssl.crawl.cluster.client import Cluster, Future
-from webssl.crawl.cluster.pieces import Piece, context_batches, cut_into_pieces, piece_batches, seeing
+from webssl.crawl.cluster.client import Cluster, Future, map_in_order
+from webssl.crawl.cluster.pieces import Piece, context_batches, cut_into_pieces, seeing
 from webssl.crawl.cluster.post import Parcel, deliver, pack, parcel, rows_in, unpack
 from webssl.crawl.crawl import Name, Result
 from webssl.crawl.links import Entry, LinkIndex
-from webssl.crawl.parsing import batch_ids, parse_batch, unpack_pages
+from webssl.crawl.parsing import PLAIN, Reading, batch_ids, parse_batch, unpack_pages
 from webssl.crawl.sources import REPEATED, is_corpus
 from webssl.crawl.workers import Advance
 from webssl.output.scratch import scratch_folder
 from webssl.records import ParsedPage, SkipLog
-from webssl.sources.items import Redirect
-from webssl.urls import page_key
 
 BATCHES_A_PIECE = 2**20
-PIECES_AHEAD = 2  # for each thread: enough to keep it busy, few enough that results do not pile up
 
 
 class ParsedPiece(NamedTuple):
@@ -41,11 +39,13 @@ class ParsedPiece(NamedTuple):
 class ClusterCrawl:
     """A `Crawl` with the same pages and anchors as on one machine."""
 
-    def __init__(self, cluster: Cluster, sources: Sequence[str], log: SkipLog, advance: Advance) -> None:
+    def __init__(
+        self, cluster: Cluster, sources: Sequence[str], log: SkipLog, advance: Advance, reading: Reading = PLAIN
+    ) -> None:
         self._cluster = cluster
         pieces = cut_into_pieces(cluster, sources, log)
         self._count = len(pieces)  # there are as many homes
-        self._pieces = [cluster.submit(parse_piece, *numbered, self._count) for numbered in enumerate(pieces)]
+        self._pieces = [cluster.submit(parse_piece, *numbered, self._count, reading) for numbered in enumerate(pieces)]
         self._wait_for_parsing(advance)
         registers = self._deliver(self._each(attrgetter("registrations"), self._pieces))
         self._repeats = self._deliver(self._each(links.find_repeats, registers))
@@ -57,13 +57,8 @@ class ClusterCrawl:
 
     def map(self, function: Callable[[list[ParsedPage]], Result]) -> Iterator[Result]:
         """Call a function on each batch of pages, and give the results in input order."""
-        shared = self._cluster.submit(keep, function)  # sent once, since it may hold a whole model
         inputs = zip(self._pieces, self._repeats, self._inbound, strict=True)
-        tasks = (self._cluster.submit(apply_to_piece, shared, *own) for own in inputs)
-        running = deque(islice(tasks, PIECES_AHEAD * self._cluster.threads()))
-        while running:
-            yield from self._cluster.result(running.popleft())
-            running.extend(islice(tasks, 1))
+        return chain.from_iterable(map_in_order(self._cluster, partial(apply_to_piece, function), inputs))
 
     def names(self) -> Iterator[Name]:
         return chain.from_iterable(self.map(names_of))
@@ -108,18 +103,16 @@ class ClusterCrawl:
 # The tasks, which run on workers.
 
 
-def parse_piece(number: int, piece: Piece, homes: int) -> ParsedPiece:
+def parse_piece(number: int, piece: Piece, homes: int, reading: Reading) -> ParsedPiece:
     pages, outgoing, entries, redirects, log = {}, [], [], [], SkipLog()
-    loose: list[Redirect] = []
     with seeing(piece):
-        for batch_number, batch in enumerate(piece_batches(piece, log, loose), number * BATCHES_A_PIECE):
-            parsed = parse_batch(batch_number, batch)
+        for batch_number, batch in enumerate(part_batches(piece.parts, log, reading.keep), number * BATCHES_A_PIECE):
+            parsed = parse_batch(batch_number, batch, reading)
             pages[batch_number] = pack(parsed.packed_pages)
             outgoing.append(pack(parsed.links))
             entries += parsed.entries
             redirects += parsed.redirects
             log.merge(parsed.log)
-        redirects += [(page_key(origin), page_key(target)) for origin, target in loose]
     registrations = links.register(number, entries, redirects, homes)
     return ParsedPiece(pages, outgoing, pack(list(map(tuple, entries))), registrations, log)
 
@@ -162,11 +155,6 @@ def apply_to_piece(
 
 def names_of(pages: list[ParsedPage]) -> list[Name]:
     return [(page.url, page.path) for page in pages]
-
-
-def keep(value: Any) -> Any:
-    """As a task's result a value outlives its worker, which a scattered one does not."""
-    return value
 
 
 def _ids(repeats: list[Parcel]) -> set[int]:

@@ -2,6 +2,10 @@
 
 A row is a tuple that begins with the number of its addressee. If each of n senders made a parcel for each of n
 addressees, the scheduler would have n * n tasks. So rows are sorted in stages, as post is, and it has n log n.
+
+Dask's own shuffles were measured against this by benchmarks/shuffle.py. That of bags takes over three times the CPU.
+That of DataFrames takes a fifth less, but needs pandas on every machine, starts afresh when any worker dies, and cannot
+drop rows on their way, so all the links to a popular page would reach one worker.
 """
 
 import marshal

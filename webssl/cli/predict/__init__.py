@@ -1,0 +1,1 @@
+"""webssl predict: classify pages."""
