@@ -10,7 +10,7 @@ import pytest
 from typer.testing import CliRunner
 
 from webssl import PageClassifier, WebsslError, read_labels
-from webssl.cli.main import app
+from webssl.cli.app import app
 
 INPUTS = Path(os.environ.get("WEBSSL_DATA", "absent")).parent / "inputs"
 REPORTED = INPUTS / "reported"
