@@ -38,6 +38,7 @@ def anchors_of(target, html, source=f"{SITE}/dir/from.html", redirects=()):
         ('<?xml version="1.0"?><html><script src="a.js"/><title/><p>XHTML</p>', "XHTML"),
         (b'\xef\xbb\xbf<?xml version="1.0"?><html><script src="a.js" /><p>XHTML</p>', "XHTML"),
         ('<html xmlns="http://www.w3.org/1999/xhtml"><title/><p>XHTML', "XHTML"),
+        ("<html xmlns=x><body>one <textarea/>two <script/>three</body></html>", "one two three"),
         ('<SCRIPT src="a.js"/>one<script>$("<script/>").go()</script> two', "one two"),
         ('<noscript><iframe src="t"/></noscript>Fares<iframe>no frames</iframe>', "Fares"),
         ('<head><noscript><iframe src="t">\n</noscript></head>Fares', "Fares"),

@@ -26,10 +26,10 @@ INLINE = frozenset(
 NOT_TEXT = frozenset(["script", "style", "template", "title", "iframe", "noembed", "noframes", "rt", "rp", "rtc"])
 HEADINGS = frozenset(["h1", "h2", "h3"])
 TOUCHING_LINKS = XPath("/descendant::a[following-sibling::node()[1][self::a]]")
+RAW_TEXT = ("script", "style", "title", "iframe", "textarea", "noembed", "noframes")  # only their end tag ends them
+STARTS_WITH_TAG = re.compile(r"\s*<[a-z/]")
 # XHTML's <script/>, unless a script quotes it, and a tracker's <iframe> that only </noscript> closes.
-WITHOUT_END_TAG = (
-    r"""(?i)<(?<!['"]<)(script|style|title|iframe|textarea|noembed|noframes)\b([^<>]*)(?:/>|>(?=\s*</noscript))"""
-)
+WITHOUT_END_TAG = rf"""(?i)<(?<!['"]<)({"|".join(RAW_TEXT)})\b([^<>]*)(?:/>|>(?=\s*</noscript))"""
 LONGEST_ANCHOR = 2000
 LONGEST_BASE = 2000  # it is repeated in every relative link
 # The parser repeats an unclosed <a> in each later paragraph, and links can lie within links. So they are read up to
@@ -124,8 +124,11 @@ def _parse(html: str | bytes, charset: str | None) -> Document:
 
 def _may_have_swallowed_markup(document: Document, html: str | bytes) -> bool:
     """Read as HTML, <script/> makes a script of all that follows. The tree is quicker to search than the source."""
+    if document.select("iframe:not(:empty)") or document.select("script[src]:not(:empty)"):
+        return True
     is_xhtml = "<?xml" in str(html[:10]) or cast(Element, document.root).attr("xmlns")
-    return bool(is_xhtml or document.select("iframe:not(:empty)") or document.select("script[src]:not(:empty)"))
+    texts = (element.text for tag in RAW_TEXT for element in document.select(tag))
+    return bool(is_xhtml) and any(STARTS_WITH_TAG.match(text) or "</body>" in text for text in texts)
 
 
 def _with_end_tags(html: str | bytes) -> str | bytes:
