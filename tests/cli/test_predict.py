@@ -4,7 +4,10 @@ import datetime
 import gzip
 import json
 import os
+import signal
 import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import pyarrow as arrow
 import pytest
@@ -132,3 +135,46 @@ def test_the_run_ends_with_a_line_where_much_is_unfamiliar(webssl, sample_files,
     assert notes.count(NO_CONTENT) == 200
     last = done.stderr.splitlines()[-1]
     assert last.startswith(f"{len(notes)} of 500 pages are unfamiliar") and f"{NO_CONTENT}: 200" in last
+
+
+@pytest.fixture(scope="module")
+def with_encoder(tmp_path_factory, sample):
+    """Classes by name, which only the encoder can teach."""
+    path = tmp_path_factory.mktemp("model") / "model.webssl"
+    PageClassifier(classes=sorted(set(sample.labels.values()))).fit(sample.pages[:120]).save(path)
+    return path
+
+
+def test_the_encoder_gives_the_same_answers_in_threads_in_workers_and_in_the_command(webssl, with_encoder, sample):
+    """The workers are forked from a process that has used the encoder already."""
+    model, pages = PageClassifier.load(with_encoder, jobs=2), sample.pages[:210]
+    with ThreadPoolExecutor(4) as threads:
+        alone = list(threads.map(model.classify_page, pages))
+    assert list(model.classify(pages)) == alone != list(model.classify(pages, fast=True))
+    lines = "".join(json.dumps({"url": page.url, "html": page.html}) + "\n" for page in pages[:60])
+    written = rows(webssl("predict", with_encoder, "-", "--jobs", 2, input=lines).stdout)
+    assert [(row["url"], row["label"], float(row["confidence"])) for row in written] == alone[:60]
+
+
+def test_without_its_encoder_a_model_fails_before_any_page_and_fast_still_works(webssl, tmp_path, with_encoder, sample):
+    offline = os.environ | {"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": str(tmp_path)}
+    with started(tmp_path, "predict", with_encoder, "-", stdin=subprocess.PIPE, env=offline) as process:
+        assert process.wait(60) == 1  # though its input is still open
+        assert process.stdout.read() == b"" and b"With --fast" in process.stderr.read()
+    written = rows(webssl("predict", with_encoder, "sample", "--fast", env=offline).stdout)
+    assert [row["label"] for row in written] == PageClassifier.load(with_encoder).predict(sample.pages, fast=True)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
+@pytest.mark.parametrize("end", ["SIGINT", "SIGHUP", "a closed pipe"])
+def test_a_run_that_waits_for_pages_ends_quietly(tmp_path, models, end):
+    settings = {"stdin": subprocess.PIPE, "bufsize": 0, "start_new_session": True}
+    with started(tmp_path, "predict", models["multiview"], "-", "--jobs", "2", **settings) as process:
+        process.stdin.write(b'{"url": "a", "text": "A course"}\n')
+        process.stdout.readline()
+        if end.startswith("SIG"):
+            os.killpg(process.pid, getattr(signal, end))
+        else:
+            process.stdout.close()
+            process.stdin.write(b'{"url": "b", "text": "A course"}\n')
+        assert (process.wait(30), process.stderr.read()) == ({"SIGINT": 130, "SIGHUP": 129}.get(end, 1), b"")

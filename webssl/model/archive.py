@@ -1,4 +1,4 @@
-"""The outside of a model file: the zip, its limits and its version. Checking these needs no NumPy."""
+"""The outside of a model file: the zip, its limits and its version."""
 
 import json
 import os
@@ -36,13 +36,6 @@ def open_archive(path: str | os.PathLike[str]) -> Iterator[tuple[zipfile.ZipFile
         raise ModelFileError(f"{path}: you may not read it. Check its permissions.") from error
     except DAMAGE as error:
         raise ModelFileError(f"{path}: damaged, or not a webssl model. Copy it afresh, or train it again.") from error
-
-
-def check_archive(path: str | os.PathLike[str]) -> None:
-    """Refuse a file that is missing, damaged, too large or too new."""
-    with open_archive(path) as (archive, _):
-        if archive.testzip():
-            raise ValueError("a checksum is wrong")
 
 
 def _document(archive: zipfile.ZipFile, path: object) -> dict[str, Any]:

@@ -82,7 +82,8 @@ def _encode(value: Any, arrays: list[np.ndarray]) -> Any:
 
 def _decode(value: Any, array_named: Any) -> Any:
     if isinstance(value, list):
-        return tuple([each if isinstance(each, str) else _decode(each, array_named) for each in value])
+        is_text = set(map(type, value)) == {str}  # as the many terms of a vocabulary are
+        return tuple(value if is_text else [_decode(each, array_named) for each in value])
     if not isinstance(value, dict):
         return value
     if "array" in value:
