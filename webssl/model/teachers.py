@@ -1,6 +1,7 @@
 """The labels decide what teaches the default model: the views on kinds of page, the words, or words and meaning."""
 
 from collections.abc import Sequence
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -37,7 +38,7 @@ class Choice(NamedTuple):
 
 
 def choose_teacher(examples: Examples, given: Supervision, advance: Advance) -> Choice:
-    """The teacher under which hidden labels stand out most. The encoder reads the crawl only if it may help."""
+    """The teacher that makes hidden labels most probable. The encoder reads the crawl only if it may help."""
     settings, counts = examples.settings, np.bincount(given.y[given.y >= 0], minlength=len(given.shares))
     has_words = examples.features == "full" and bool(examples.vocabularies[SUBJECT_VIEW].terms)
     if not counts.all() and not has_words:
@@ -46,18 +47,23 @@ def choose_teacher(examples: Examples, given: Supervision, advance: Advance) -> 
         )
     if not has_words:
         return _kinds(examples, given)
-    subjects = _Subjects(examples, given)
-    if not counts.all():
-        return subjects.by_meaning(advance) or subjects.by_words()
-    if counts.max() == 1:  # no label can be hidden, so go by what the user and the crawl have to offer
-        is_on_subjects = any(given.descriptions) or not examples.vocabularies["markup"].terms
-        return (subjects.by_meaning(advance) or subjects.by_words()) if is_on_subjects else _kinds(examples, given)
-    kinds, best = _kinds(examples, given), subjects.by_words()
-    if kinds.taught.margin > best.taught.margin + settings.clear_lead:
+    subjects, is_html = cache(lambda: _Subjects(examples, given)), bool(examples.vocabularies["markup"].terms)
+    can_hide_labels = counts.max() > 1
+    if not counts.all() or (not can_hide_labels and (any(given.descriptions) or not is_html)):
+        return subjects().by_meaning(advance) or subjects().by_words()
+    if not can_hide_labels:
+        return _kinds(examples, given)
+    kinds = _kinds(examples, given)
+    to_beat = kinds.taught.log_likelihood + settings.kind_head_start * is_html
+    if to_beat >= 0:
         return kinds
-    if examples.encoder_name != "auto" or subjects.meaning_promises_more_than(kinds):
-        best = subjects.by_meaning(advance) or best
-    return best if best.taught.margin > kinds.taught.margin + settings.kind_head_start else kinds
+    best = subjects().by_words()
+    if to_beat > best.taught.log_likelihood + settings.clear_lead:
+        return kinds
+    rival = kinds if to_beat > best.taught.log_likelihood else None
+    if examples.encoder_name != "auto" or subjects().meaning_may_help(rival):
+        best = subjects().by_meaning(advance) or best
+    return best if best.taught.log_likelihood > to_beat else kinds
 
 
 def _kinds(examples: Examples, given: Supervision) -> Choice:
@@ -97,20 +103,19 @@ class _Subjects:
         vectors = Vectors(meaning, 1.0, self.examples.encoder.encode_many(self.given.descriptions, threads=1))
         return Choice("meaning", self._taught([vectors, self.words]), self.rows, self.space, meaning)
 
-    def meaning_promises_more_than(self, kinds: Choice) -> bool:
-        """Try the encoder on the labelled pages alone."""
+    def meaning_may_help(self, kinds: Choice | None) -> bool:
+        """Try the encoder on the labelled pages alone. It must come near the words, and pass `kinds` if those lead."""
         labelled = np.flatnonzero(self.y >= 0)
         if (meaning := self.examples.meaning(self.rows[labelled])) is None:
             return False
-        teacher, is_labelled = kinds.taught.teacher, self.given.y[kinds.rows] >= 0
-        views = [
-            vote**0.5 * centred(view)[is_labelled] for view, vote in zip(teacher.views, teacher.votes, strict=True)
-        ]
-        of_meaning, of_words, of_kinds = (
-            alignment(points, self.y[labelled])
-            for points in (centred(meaning), centred(self.words.pages)[labelled], unit_rows(np.hstack(views)))
-        )
-        return of_meaning > self.settings.least_encoder_alignment * max(of_words, of_kinds)
+        y = self.y[labelled]
+        to_beat = self.settings.least_encoder_alignment * alignment(centred(self.words.pages)[labelled], y)
+        if kinds:
+            teacher, is_labelled = kinds.taught.teacher, self.given.y[kinds.rows] >= 0
+            views = zip(teacher.views, teacher.votes, strict=True)
+            points = np.hstack([vote**0.5 * centred(view)[is_labelled] for view, vote in views])
+            to_beat = max(to_beat, alignment(unit_rows(points), y))
+        return alignment(centred(meaning), y) > to_beat
 
     def _taught(self, spaces: list[Vectors]) -> Validated:
         sites = self.examples.sites[self.rows]

@@ -71,7 +71,7 @@ def calibrate(taught: Validated, plain: np.ndarray) -> Calibration:
     error, disagreement = min(np.mean(each[rows] != y) for each in guesses), np.mean(guesses[0] != guesses[1])
     # Two kinds of error are confident, so that no temperature allows for them. Wrong shares make some, the more so as
     # the classes blend. Views that agree on something other than the classes make many, nearly as many as guessing.
-    of_shares = settings.disagreement_smoothing * disagreement * error**0.5 * np.isnan(prior.given).any()
+    of_shares = taught.teacher.smoothing * disagreement * error**0.5 * np.isnan(prior.given).any()
     of_drift = min(error / (1 - 1 / n_classes), 0.95) ** 3
     smoothing = max(of_shares, of_drift) * min(1, settings.plenty_of_labels * n_classes / len(y))
     return Calibration(fallback, temperature, blend(*shares, fallback), float(smoothing))

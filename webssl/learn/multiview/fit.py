@@ -46,7 +46,8 @@ def teach_kinds(
 ) -> Validated:
     """Learn from class codes `y`, with -1 for none. `given_shares` has NaN for each share that is to be estimated."""
     prior = Prior(given_shares, settings.kind_offset_deviation)
-    teacher = Teacher([view.topics for view in views], [view.vote for view in views], prior, settings)
+    topics, votes = zip(*views, strict=True)
+    teacher = Teacher(topics, votes, prior, settings.kind_smoothing, settings)
     return cross_validate(teacher, teach_with_restart(teacher, y), y, seed)
 
 

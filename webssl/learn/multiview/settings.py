@@ -38,9 +38,9 @@ class Settings:
     entropy_temperature: float = 1 / 3
     evenness: float = 0.85  # at 1 the entropy term is mutual information, which leans to equal shares
 
-    # Choosing a teacher, by margins in standard deviations and by kernel alignment
-    clear_lead: float = 0.3  # kinds that lead the words by this much need no encoder
-    kind_head_start: float = 0.2
+    # Choosing a teacher, by the log-likelihood of a hidden label and by kernel alignment
+    kind_head_start: float = 0.15  # on a crawl of HTML
+    clear_lead: float = 0.45  # more than an encoder adds to the words
     least_encoder_alignment: float = 0.85  # as a multiple of the words'
     site_alignment: float = 0.1  # that a discount may cost before the sites are kept
 
@@ -53,7 +53,8 @@ class Settings:
     validation_sample: int = 2000
     fallback_cost: float = 6.0  # the log-likelihood by which the labels alone must win to replace the teaching
     temperature_deviation: float = 0.25  # of the log-normal prior around `temperature`
-    disagreement_smoothing: float = 0.75
+    kind_smoothing: float = 0.75  # for each unit of disagreement between the teacher and the labels alone
+    subject_smoothing: float = 0.45
     plenty_of_labels: int = 10  # a class; past it, the temperature alone is trusted more and more
     unchecked_temperature: float = 0.6  # where no label can be held out
     unchecked_smoothing: float = 0.2

@@ -33,7 +33,7 @@ def teach_subjects(
     points = _joined(parts, spaces)
     graph = neighbour_graph(points, settings.n_neighbours)
     prior = Prior(given_shares, settings.subject_offset_deviation)
-    teacher = Teacher(subject_views(points, graph, settings, seed), [1.0, 1.0], prior, settings)
+    teacher = Teacher(subject_views(points, graph, settings, seed), [1, 1], prior, settings.subject_smoothing, settings)
     is_named = np.linalg.norm(spaces[0].descriptions, axis=1) > 0
     if not is_named.any():
         return cross_validate(teacher, teach(teacher, y), y, seed)

@@ -14,12 +14,14 @@ from webssl.learn.multiview.shares import Evidence, Prior, estimate_shares, matc
 class Teacher:
     """Views of the same pages, the weight of each one's vote, and what is known of the class shares.
 
-    `seeds` are class codes, or -1, that stand in for labels: pages that match a class's name.
+    `smoothing` is how much to allow for wrongly estimated shares. `seeds` are class codes, or -1, that stand in for
+    labels: pages that match a class's name.
     """
 
     views: Sequence[np.ndarray]
     votes: Sequence[float]
     prior: Prior
+    smoothing: float
     settings: Settings
     seeds: np.ndarray | None = None
 

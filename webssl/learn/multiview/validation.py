@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from webssl.learn.multiview.shares import standardised
+from webssl.learn.multiview.shares import matched, standardised
 from webssl.learn.multiview.teaching import Round, Teacher, teach
 
 
@@ -22,10 +22,11 @@ class Validated(NamedTuple):
     scores: np.ndarray
 
     @property
-    def margin(self) -> float:
-        """How far hidden pages stand out from the crawl in their own class's score, as a mean over the classes."""
-        codes = np.unique(self.hidden[self.hidden >= 0])
-        return float(np.mean([self.scores[self.hidden == code, code].mean() for code in codes])) if len(codes) else 0.0
+    def log_likelihood(self) -> float:
+        """Of a hidden label, as a mean over the classes, so that a rare one counts. A wrong label costs about 4."""
+        beliefs = matched(self.scores / self.teacher.settings.share_temperature, self.rounds[-1].shares)
+        by_class = [beliefs[self.hidden == code, code] for code in np.unique(self.hidden[self.hidden >= 0])]
+        return float(np.mean([np.log(0.02 + 0.98 * own).mean() for own in by_class]))
 
 
 def cross_validate(teacher: Teacher, rounds: list[Round], y: np.ndarray, seed: int) -> Validated:
