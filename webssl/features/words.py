@@ -18,6 +18,7 @@ OPTIONAL = re.compile(
 )
 # I is the capital of both i and the Turkish dotless i. Greek capitals drop their accent. Wasla is a vowelled alef.
 SAME_LETTERS = str.maketrans("\u0131άέήίόύώ\u0671", "iαεηιουω\u0627")
+COMMON_MARKS = "\xa0’“”–—"
 LONGEST_CACHED = 40  # characters; a word comes again, but a sentence without spaces does not
 
 _KEPT = string.ascii_letters.encode() + bytes(range(128, 256))
@@ -31,6 +32,10 @@ def words(text: str) -> bytes:
     >>> words("CS101: Café")
     b'cs###  caf\\xc3\\xa9'
     """
+    if text.isascii():
+        return text.encode().translate(PLAIN)
+    for mark in COMMON_MARKS:  # often all that is not ASCII, and each would cost a call of `_fold_run`
+        text = text.replace(mark, " ")
     text = unicodedata.normalize("NFC", text)
     if text.isascii() or 2 * len((sample := text[::31]).encode("ascii", "ignore")) > len(sample):
         return text.encode("ascii", "webssl.fold").translate(PLAIN)

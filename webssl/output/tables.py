@@ -97,9 +97,9 @@ class TableWriter:
 
             write_xlsx(self.columns, chain.from_iterable(batches), file)
         elif self.ending in (".csv.gz", ".jsonl.gz"):
-            from gzip import GzipFile
+            from isal.igzip import IGzipFile  # one process packs it all, and zlib would hold the workers up
 
-            with GzipFile("", "wb", warc.GZIP_LEVEL, file, mtime=0) as packed:  # no name, no time: the same bytes
+            with IGzipFile("", "wb", fileobj=file, mtime=0) as packed:  # no name, no time: the same bytes
                 packed.writelines(self._blocks(batches))
         else:
             file.writelines(self._blocks(batches))
@@ -179,7 +179,7 @@ def _show(columns: Sequence[str], batches: Iterable[list[Row]]) -> None:
             for name, width in zip(columns, widths, strict=True)
         ]
         if columns[0] == "url":  # a URL on one line can be copied
-            headers[0].width = min(widths[0], console.width // 2)
+            headers[0].width = min(widths[0], console.width // (2 if len(columns) <= 4 else 3))
         table = Table(*headers, box=box.SIMPLE_HEAD, show_edge=False, show_header=number == 0)
         for cells in shown:
             table.add_row(*map(Text, cells))

@@ -25,6 +25,7 @@ INLINE = frozenset(
 )
 NOT_TEXT = frozenset(["script", "style", "template", "title", "iframe", "noembed", "noframes", "rt", "rp", "rtc"])
 HEADINGS = frozenset(["h1", "h2", "h3"])
+TEXTS = XPath("/descendant::text()")  # a third quicker than `strings`
 TOUCHING_LINKS = XPath("/descendant::a[following-sibling::node()[1][self::a]]")
 RAW_TEXT = ("script", "style", "title", "iframe", "textarea", "noembed", "noframes")  # only their end tag ends them
 STARTS_WITH_TAG = re.compile(r"\s*<[a-z/]")
@@ -55,14 +56,13 @@ def _read(page: Page, wants_markup: bool, links: Links | None) -> ParsedPage:
     anchors = page.anchors or ()
     if page.text is not None and not page.html:
         return ParsedPage(page.url, page.title or "", page.text, anchors=anchors, path=page.path)
-    document = parse_document(page)
-    tags = _tags(document)
+    document, tags = _tree_and_tags(page)
     if "noframes" in tags:
         tags |= _tags(without_frames(document))
     title, description = _title(document), description_of(document) if "meta" in tags else ""
     declared = declared_names(document) if wants_markup and ("meta" in tags or "script" in tags) else []
     has_names = "dialog" in tags or document.select_one("[class],[id],[itemtype],[role]")
-    names = " ".join(dict.fromkeys(declared + element_names(document) if has_names else declared))
+    names = " ".join(dict.fromkeys(declared + element_names(document, wants_markup) if has_names else declared))
     markup = f"<{'> <'.join(sorted(tags))}>\n{names}" if wants_markup else ""
 
     if not_text := tags & NOT_TEXT:
@@ -80,20 +80,26 @@ def _read(page: Page, wants_markup: bool, links: Links | None) -> ParsedPage:
     if "a" in tags:
         _run_links_into_text(document)
 
-    text = _fullest("\f".join(_with_joined_texts(document).strings), page, description)
+    text = _fullest("\f".join(cast(list[str], TEXTS(_with_joined_texts(document)))), page, description)
     headings = _take_headings(document) if tags & HEADINGS else ""
     return ParsedPage(page.url, title, text, headings, markup, anchors, page.path, description)
 
 
 def parse_document(page: Page) -> Document:
     """The page's whole tree, with its declarative shadow DOM in place."""
-    document = _parse(page.html, page.charset)
-    if _may_have_swallowed_markup(document, page.html) and (mended := _with_end_tags(page.html)) != page.html:
-        document = _parse(mended, page.charset)
-    for template in document.select("template"):
-        if template.attr("shadowrootmode") or template.attr("shadowroot"):
-            template.replace_with(*template.children)
-    return document
+    return _tree_and_tags(page)[0]
+
+
+def _tree_and_tags(page: Page) -> tuple[Document, set[str]]:
+    tags = _tags(document := _parse(page.html, page.charset))
+    if _may_have_swallowed_markup(document, tags, page.html) and (mended := _with_end_tags(page.html)) != page.html:
+        tags = _tags(document := _parse(mended, page.charset))
+    templates = document.select("template") if "template" in tags else []
+    if shadows := [each for each in templates if each.attr("shadowrootmode") or each.attr("shadowroot")]:
+        for shadow in shadows:
+            shadow.replace_with(*shadow.children)
+        tags = _tags(document)
+    return document, tags
 
 
 def decoded_html(page: Page) -> str:
@@ -122,13 +128,17 @@ def _parse(html: str | bytes, charset: str | None) -> Document:
         return _parse(html, None)
 
 
-def _may_have_swallowed_markup(document: Document, html: str | bytes) -> bool:
+def _may_have_swallowed_markup(document: Document, tags: set[str], html: str | bytes) -> bool:
     """Read as HTML, <script/> makes a script of all that follows. The tree is quicker to search than the source."""
-    if document.select("iframe:not(:empty)") or document.select("script[src]:not(:empty)"):
+    if "iframe" in tags and document.select("iframe:not(:empty)"):
+        return True
+    if "script" in tags and document.select("script[src]:not(:empty)"):
         return True
     is_xhtml = "<?xml" in str(html[:10]) or cast(Element, document.root).attr("xmlns")
-    texts = (element.text for tag in RAW_TEXT for element in document.select(tag))
-    return bool(is_xhtml) and any(STARTS_WITH_TAG.match(text) or "</body>" in text for text in texts)
+    if not is_xhtml:
+        return False
+    texts = (element.text for tag in tags.intersection(RAW_TEXT) for element in document.select(tag))
+    return any(STARTS_WITH_TAG.match(text) or "</body>" in text for text in texts)
 
 
 def _with_end_tags(html: str | bytes) -> str | bytes:

@@ -1,6 +1,7 @@
 """What a page tells of itself beside its text: its description, and the names that its author gave its parts."""
 
 import re
+from itertools import chain
 from typing import cast
 
 from turbohtml import Document, Element, XPath
@@ -9,7 +10,8 @@ DESCRIPTIONS = ("description", "og:description", "twitter:description")
 SCHEMA_TYPE = re.compile(r'"@type"\s*:\s*\[?\s*"([^"]{1,80})"')
 # Limited in number and length, because the parser repeats an unclosed <b> or <a> in each later paragraph.
 NAMING_ATTRIBUTES = [
-    XPath(f"(//*/@{name})[position() <= 20000][string-length() < 3000]") for name in ("itemtype", "id", "class")
+    XPath(f"(/descendant::*/@{name})[position() <= 20000][string-length() < 3000]")
+    for name in ("itemtype", "id", "class")
 ]
 
 
@@ -33,10 +35,10 @@ def declared_names(document: Document) -> list[str]:
     return names
 
 
-def element_names(document: Document) -> list[str]:
+def element_names(document: Document, with_types: bool) -> list[str]:
     """The item types, ids and classes of the page's elements."""
-    item_types, ids, classes = (cast(list[str], attribute(document)) for attribute in NAMING_ATTRIBUTES)
-    return item_types + ids + classes
+    attributes = NAMING_ATTRIBUTES if with_types else NAMING_ATTRIBUTES[1:]
+    return list(chain.from_iterable(cast(list[str], attribute(document)) for attribute in attributes))
 
 
 def _meta_name(meta: Element) -> str:

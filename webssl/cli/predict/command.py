@@ -27,9 +27,7 @@ def predict(
     min_confidence: Annotated[
         float, Option(ge=0, le=1, metavar="P", description="Leave the label empty where the confidence is below this.")
     ] = 0,
-    fast: Annotated[
-        bool, Option("--fast", description="Never load the encoder: classify with the term weights that it taught.")
-    ] = False,
+    fast: options.Fast = False,
     jobs: options.Jobs = None,
     scheduler: Annotated[
         str | None,

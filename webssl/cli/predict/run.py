@@ -12,6 +12,7 @@ from webssl.cli.predict.rows import Answer, Predictor, chosen_classes, table_for
 from webssl.crawl.sources import check_sources, no_pages_in
 from webssl.crawl.stream.rows import OnePass, first_rows
 from webssl.crawl.workers import Advance
+from webssl.model.familiarity import UNFAMILIAR
 from webssl.model.file import load_model
 from webssl.output.scratch import remove_abandoned
 from webssl.output.tables import TableWriter, check_table_path
@@ -104,7 +105,8 @@ def _warn_of_unfamiliar_pages(notes: Counter[str]) -> None:
     del notes[""]
     if notes.total() >= MUCH_UNFAMILIAR * n_pages:
         reasons = "; ".join(f"{note}: {count:,}" for note, count in notes.most_common())
+        advice = " Train on a crawl with pages like them." if UNFAMILIAR in notes else ""
         say(
             f"{notes.total():,} of {n_pages:,} pages are unfamiliar to this model, and have a low confidence "
-            f"({reasons}). `--with note` shows which. Train on a crawl with pages like them."
+            f"({reasons}). `--with note` shows which.{advice}"
         )
