@@ -1,9 +1,10 @@
 """The command `webssl label` and its server, without a browser."""
 
+import os
 import signal
 import socket
 import time
-from urllib.parse import quote
+from pathlib import Path
 
 import pytest
 
@@ -12,6 +13,7 @@ from webssl.datasets.corpora import load_corpus
 
 PAGES = {f"http://example.edu/{name}": f"<title>{name}</title><p>All about {name}" for name in ("a", "b", "c")}
 A, B, C = PAGES
+PRIVATE = ("state", "pages/0", "search?q=a", "lists/kind", "lists/labelled", "lists/like?id=0")
 
 
 @pytest.fixture(scope="module")
@@ -41,11 +43,33 @@ def server(folder):
     ],
 )
 def test_other_sites_and_host_names_are_refused(server, folder, headers):
-    for path in ("", "state", "pages/0", "search?q=a", "static/app.js"):
+    for path in (*PRIVATE, "static/app.js"):
         assert server.request(path)[0] == 200
         assert server.request(path, **headers)[0] in (400, 403)
-    assert server.request("actions/label", {"url": B, "name": "course"}, **headers)[0] in (400, 403)
+    assert server.request("actions/label", {"pages": {B: ""}, "name": "course"}, **headers)[0] in (400, 403)
     assert saved_labels(folder / "labels.csv") == {A: "course"}
+
+
+@pytest.mark.parametrize("token", ["", "0" * 48, "%C3%A9"])
+def test_nobody_gets_in_without_the_token(server, folder, token):
+    for path in ("", *PRIVATE):
+        status, text = server.request(path, token=token)
+        assert status == 403 and "Open the whole address" in text
+    assert server.request("actions/label", {"pages": {B: ""}, "name": "course"}, token=token)[0] == 403
+    assert saved_labels(folder / "labels.csv") == {A: "course"}
+
+
+def test_the_token_is_in_no_command_line_and_in_no_file_that_others_can_read(start, open_tab, tmp_path):
+    (browser := tmp_path / "browser").write_text('#!/bin/sh\necho "$@" > part && mv part opened\n')
+    browser.chmod(0o700)
+    server = start(browser=browser)
+    while not (tmp_path / "opened").exists():
+        time.sleep(0.02)
+    server.address = (tmp_path / "opened").read_text().strip()
+    assert server.token not in server.address
+    open_tab(server)[".row"].first.wait_for()
+    files = [path for place in (tmp_path, Path(os.environ["XDG_STATE_HOME"])) for path in place.rglob("*.*")]
+    assert [path.stat().st_mode & 0o077 for path in files if server.token in path.read_text()] == [0, 0]
 
 
 def test_it_listens_on_loopback_and_takes_no_forms(server):
@@ -60,19 +84,19 @@ def test_it_listens_on_loopback_and_takes_no_forms(server):
         ("add", {"name": " COURSE"}, "already"),
         ("add", {"name": "  "}, "needs a name"),
         ("add", {"name": "bell\a"}, "needs a name"),
-        ("label", {"url": "http://elsewhere.example/", "name": "course"}, "no such"),
-        ("label", {"url": B, "name": ["course"]}, "no such"),
+        ("label", {"pages": {"http://elsewhere.example/": ""}, "name": "course"}, "no longer"),
+        ("label", {"pages": {B: ""}, "name": ["course"]}, "no longer"),
+        ("label", {"pages": {A: "staff"}, "name": ""}, "labelled 'course' elsewhere"),
     ],
 )
 def test_a_bad_action_gets_a_message(server, action, fields, message):
     assert message in server.act(action, **fields)["error"]
 
 
-def test_names_and_search_in_other_scripts_and_a_table_too_wide_to_show(tmp_path):
-    pages = {A: "<p>İstanbul Işık co&shy;operation", B: "<table><td colspan=1000 rowspan=65534>x<td colspan=2>y"}
+def test_a_name_in_another_script_and_a_table_too_wide_to_show(tmp_path):
+    pages = {A: "<p>Hello", B: "<table><td colspan=1000 rowspan=65534>x<td colspan=2>y"}
     with Labeller(tmp_path, write_crawl(tmp_path / "crawl.jsonl", pages), "--labels", "labels.csv") as server:
         assert [each["name"] for each in server.act("add", name="کتاب\u200cها")["classes"]] == ["کتاب\u200cها"]
-        assert A in server.request("search?q=" + quote("istanbul ışık cooperation"))[1]
         assert '<td>x</td><td colspan="2">y</td>' in server.request("pages/1")[1]
 
 
@@ -83,6 +107,9 @@ def test_a_mistake_is_one_line(webssl, server, tmp_path):
         assert done.returncode == (2 if option == "--strategy" else 1)
         assert str(value) in done.stderr and len(done.stderr.splitlines()) == 1
     assert not list(tmp_path.iterdir())
+    (pages := tmp_path / "pages.csv").write_text(table := f"url,text\n{A},Office hours\n")
+    assert "also a source" in webssl("label", pages, "--labels", pages, "--no-browser", check=False).stderr
+    assert pages.read_text() == table
 
 
 def test_a_piped_crawl_is_labelled_to_its_end(folder, tmp_path):
@@ -92,7 +119,7 @@ def test_a_piped_crawl_is_labelled_to_its_end(folder, tmp_path):
         assert "line 2 (http://gone.example/)" in server.get()["warning"]
         state = server.act("skip", url=(skipped := server.get()["page"]["url"]))
         for _ in range(2):
-            state = server.act("label", url=state["page"]["url"], name="course")
+            state = server.label(state["page"]["url"], "course")
         assert state["page"] is None
         assert server.act("revisit")["page"]["url"] == skipped
         server.process.send_signal(signal.SIGINT)
@@ -106,13 +133,12 @@ def test_a_piped_crawl_is_labelled_to_its_end(folder, tmp_path):
 def test_undo_restores_an_old_label_and_spares_an_outside_edit(folder, tmp_path):
     (labels := tmp_path / "labels.csv").write_text(f"url,label\n{A},course\n{B},staff\n")
     with Labeller(tmp_path, folder / "crawl.jsonl", "--labels", labels) as server:
-        server.act("label", url=A, name="staff")
-        server.act("label", url=C, name="staff")
+        server.label(A, "staff", seen="course")
+        server.label(C, "staff")
         labels.write_text(labels.read_text().replace(f"{C},staff", f"{C},project"))
-        server.act("rename", old="course", name="lecture")
         server.act("undo")
         assert server.act("undo")["page"]["url"] == A
-    assert saved_labels(labels) == {A: "lecture", B: "staff", C: "project"}
+    assert saved_labels(labels) == {A: "course", B: "staff", C: "project"}
 
 
 def test_on_real_pages_the_guesses_become_right(data, tmp_path):
@@ -122,12 +148,20 @@ def test_on_real_pages_the_guesses_become_right(data, tmp_path):
             server.act("add", name=name)
         for _ in range(30):
             url = server.get()["page"]["url"]
-            server.act("label", url=url, name=truth[url])
-            while (state := server.get())["training"]:
-                time.sleep(0.02)
-        pages = [server.act("show", url=url)["page"] for url in list(truth)[::10]]
-    names = [each["name"] for each in state["classes"]]
+            server.label(url, truth[url])
+            state = server.at_rest()
+        others = [url for url in truth if url not in saved_labels(tmp_path / "labels.csv")]
+        pages = [server.act("show", show=url)["page"] for url in others[::10]]
     assert len(saved_labels(tmp_path / "labels.csv")) == state["labelled"] == 30
-    assert sum(names[page["guess"][0]] == truth[page["url"]] for page in pages) > 0.9 * len(pages)
+    assert sum(page["guess"]["name"] == truth[page["url"]] for page in pages) > 0.9 * len(pages)
     assert sum(each["share"] for each in state["classes"]) == pytest.approx(1)
     assert state["warning"] is None and state["changes"][-1][0] == 30
+
+
+def test_the_encoder_finds_pages_that_share_no_word(start, tmp_path):
+    texts = ["Puppies and dogs bark", "Canine hounds howl", "Mortgage interest rates", "Quantum field theory"]
+    texts += ["Baking sourdough bread", "Volcanoes erupt lava", "Violin concerto premiere", "Election poll results"]
+    crawl = write_crawl(tmp_path / "crawl.jsonl", {f"http://example.edu/{at}": text for at, text in enumerate(texts)})
+    server = start(crawl, encoder="auto")
+    assert server.at_rest()["warning"] is None
+    assert server.get("lists/like?id=0")["sections"][0]["pages"][0]["snippet"] == texts[1]

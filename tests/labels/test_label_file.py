@@ -1,7 +1,10 @@
 """Labels go into the user's own file, and nothing else in it changes."""
 
+import contextlib
 import csv
 import gzip
+import subprocess
+import sys
 
 import openpyxl
 import pytest
@@ -25,14 +28,14 @@ def opened(path, pages=PAGES):
 
 @pytest.mark.parametrize("name", ["new.csv", "new.tsv", "new.xlsx"])
 def test_a_missing_file_is_created(tmp_path, name):
-    opened(tmp_path / name).set(A, "007")
+    opened(tmp_path / name).update({A: "007"})
     assert read_labels(tmp_path / name) == {A: "007"}
 
 
 @pytest.mark.parametrize("content", ["", "\n\n", "\ufeff"])
 def test_an_empty_file_gets_a_header(tmp_path, content):
     (path := tmp_path / "labels.csv").write_text(content, "utf-8")
-    opened(path).set(A, "course")
+    opened(path).update({A: "course"})
     assert path.read_text() == f"url,label\n{A},course\n"
 
 
@@ -53,25 +56,25 @@ def test_only_the_labelled_rows_change(tmp_path, encoding, delimiter, newline):
     (path := tmp_path / "labels.csv").write_bytes(before := saved("to do||example.edu/b/"))
     file = opened(path)
     assert [row.url for row in file.unmatched] == ["http://gone.example/"]
-    file.set(B, "thé")
-    file.set(C, "Café")
+    file.update({B: "thé"})
+    file.update({C: "Café"})
     assert path.read_bytes() == saved("to do|thé|example.edu/b/", f"|Café|{C}")
     assert file.labels == {A: "Café", B: "thé", C: "Café"}
-    file.set(C, "")
-    file.set(B, "")
+    file.update({C: ""})
+    file.update({B: ""})
     assert path.read_bytes() == before
 
 
 def test_a_file_with_no_header_and_no_last_newline(tmp_path):
     (path := tmp_path / "labels.csv").write_text(f"course;{A}")
-    opened(path).set(B, "staff")
+    opened(path).update({B: "staff"})
     assert path.read_text() == f"course;{A}\nstaff;{B}\n"
 
 
 def test_a_file_in_an_unknown_encoding_is_never_converted(tmp_path):
     (path := tmp_path / "labels.csv").write_bytes(before := f"url,label\n{A},новости\n".encode("windows-1251"))
     with pytest.raises(LabelsError, match="Save it as CSV UTF-8"):
-        opened(path).set(B, "café")
+        opened(path).update({B: "café"})
     assert path.read_bytes() == before
 
 
@@ -79,30 +82,30 @@ def test_a_file_in_an_unknown_encoding_is_never_converted(tmp_path):
 def test_the_other_cells_of_a_row_stay_as_typed(tmp_path, delimiter):
     typed = f'title~url~label~note\n"Hamlet" reviewed~ {A}~LABEL~ "a~""b""\nc"~\n'.replace("~", delimiter)
     (path := tmp_path / "labels.csv").write_text(typed.replace("LABEL", ""))
-    opened(path).set(A, "play")
+    opened(path).update({A: "play"})
     assert path.read_text() == typed.replace("LABEL", "play")
 
 
 def test_a_row_with_too_many_cells_is_left_alone(tmp_path):
     (path := tmp_path / "labels.csv").write_text(before := f"url,label\n{A},,not sure\n")
-    opened(path).set(A, "course")
+    opened(path).update({A: "course"})
     assert path.read_text() == f"{before}{A},course\n"
 
 
 def test_every_row_of_a_page_and_of_a_class_changes(tmp_path):
     (path := tmp_path / "labels.csv").write_text(f"url,label\n{A},x\n{A}#top,X\n{B},X \nhttp://gone.example,x\n")
     file = opened(path)
-    file.set(A, "y")
-    file.rename("x", "z")
+    file.update({A: "y"})
+    file.update({url: "z" for url, name in file.all_labels().items() if name == "x"})
     assert path.read_text() == f"url,label\n{A},y\n{A}#top,y\n{B},z\nhttp://gone.example,z\n"
 
 
 def test_an_outside_edit_is_kept(tmp_path):
     file = opened(path := tmp_path / "labels.csv")
-    file.set(A, "course")
+    file.update({A: "course"})
     path.write_text(f"note;url;label\nsure;{A};course\n;{B};staff\n")
-    file.set(C, "course")
-    file.set(A, "")
+    file.update({C: "course"})
+    file.update({A: ""})
     assert path.read_text() == f"note;url;label\nsure;{A};\n;{B};staff\n;{C};course\n"
 
 
@@ -110,13 +113,13 @@ def test_a_file_broken_outside_is_not_written_over(tmp_path):
     file = opened(path := tmp_path / "labels.csv")
     path.write_text(broken := f"url,label\n{A},course\n{A},staff\n")
     with pytest.raises(LabelsError, match="line 2 and"):
-        file.set(B, "course")
+        file.update({B: "course"})
     assert path.read_text() == broken
 
 
 def test_a_name_is_never_a_formula(tmp_path):
     file = opened(path := tmp_path / "labels.csv", [("=cmd().html", None)])
-    file.set("=cmd().html", "@SUM(1)")
+    file.update({"=cmd().html": "@SUM(1)"})
     assert path.read_text().splitlines()[1] == "'=cmd().html,'@SUM(1)"
     assert file.labels == {"=cmd().html": "@SUM(1)"}
 
@@ -128,11 +131,63 @@ def test_the_file_agrees_with_a_dictionary(tmp_path_factory, moves):
     for url, label in moves:
         if "\n" in url:
             with pytest.raises(LabelsError, match="Skip this page"):
-                file.set(url, label)
+                file.update({url: label})
         else:
-            file.set(url, label)
+            file.update({url: label})
     with open(path, encoding="utf-8", newline="") as saved:
         assert dict(list(csv.reader(saved))[1:]) == file.labels == {u: label for u, label in moves if "\n" not in u}
+
+
+@pytest.mark.parametrize("name", ["labels.csv", "labels.xlsx"])
+def test_many_labels_at_once_keep_their_order(tmp_path, name):
+    file = opened(path := tmp_path / name)
+    file.update({B: "x"})
+    file.update({C: "z", B: "y", A: "x"})
+    assert list(read_labels(path).items()) == [(B, "y"), (C, "z"), (A, "x")]
+
+
+def test_a_name_that_would_not_be_read_back_is_refused(tmp_path):
+    file = opened(path := tmp_path / "labels.csv")
+    file.update({A: "news", B: "sport"})
+    for name in ("#N/A", "news; sport"):
+        with pytest.raises(LabelsError, match="would be read back as"):
+            file.update({C: name})
+    assert read_labels(path) == {A: "news", B: "sport"}
+
+
+def test_a_script_that_holds_the_file_open_loses_no_row(tmp_path):
+    file = opened(path := tmp_path / "labels.csv")
+    with open(path, "a", buffering=1) as script:
+        file.update({A: "x"})
+        script.write(f"{B},y\n")
+        file.update({A: "z"})  # which replaces the file
+        script.write(f"{C},y\n")
+    file.refresh()
+    assert read_labels(path) == {A: "z", B: "y", C: "y"}
+
+
+APPENDER = """
+import sys, time
+for number in range(200):
+    with open(sys.argv[1], "a") as file:
+        file.write(f"http://other.example/{number},theirs\\n")
+    time.sleep(0.004)
+"""
+
+
+def test_rows_that_are_appended_during_changes_all_stay(tmp_path):
+    pages = [f"http://example.edu/{number}" for number in range(1000)]
+    file, ours = opened(path := tmp_path / "labels.csv", [(url, None) for url in pages]), {}
+    with subprocess.Popen([sys.executable, "-c", APPENDER, path]) as appender:
+        for number, url in enumerate(pages):
+            change = {url: "x", pages[0]: f"name{number}"} if number % 2 else {url: "x"}
+            with contextlib.suppress(LabelsError):  # on a slow machine it may give up, and then it says so
+                file.update(change)
+                ours |= change
+            if appender.poll() is not None:
+                break
+    file.refresh()
+    assert read_labels(path) == ours | {f"http://other.example/{number}": "theirs" for number in range(200)}
 
 
 def workbook():
@@ -148,15 +203,15 @@ def workbook():
 def test_a_workbook_keeps_its_sheets_formulas_and_styles(tmp_path):
     workbook().save(path := tmp_path / "labels.xlsx")
     file = opened(path)
-    file.set(B, "=1+1")
-    file.set(C, "course")
-    file.rename("course", "class")
+    file.update({B: "=1+1"})
+    file.update({C: "course"})
+    file.update({A: "class", C: "class"})
     book = openpyxl.load_workbook(path)
     assert list(book["Pages"].values)[1:4] == [(A, "class", "=LEN(A2)"), (B, "=1+1", 12), (C, "class", None)]
     assert book["Pages"]["B3"].data_type == "s"
     assert book["Pages"]["A1"].font.bold
     assert list(book.worksheets[0].values) == [("Notes, and no labels",)]
-    file.set(C, "")
+    file.update({C: ""})
     assert read_labels(path) == {A: "class", B: "=1+1"}
 
 
@@ -166,7 +221,7 @@ def test_a_merged_cell_is_not_changed(tmp_path):
     book.save(path := tmp_path / "labels.xlsx")
     for url in (A, B):
         with pytest.raises(LabelsError, match="Unmerge"):
-            opened(path).set(url, "staff")
+            opened(path).update({url: "staff"})
     assert read_labels(path) == {A: "course", B: "course"}
 
 

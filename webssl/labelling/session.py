@@ -1,140 +1,166 @@
-"""One sitting of labelling: the page in view, the pages to come, the classes, and what can be undone."""
+"""One sitting of labelling: which page each tab shows, which come next, and what each tab can undo."""
 
 import random
 import threading
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from itertools import chain, islice
 from typing import NamedTuple
 
 from webssl.errors import LabelsError
-from webssl.labelling.coach import Coach, Lesson, Question
-from webssl.labelling.library import Library
-from webssl.labels.file import LabelFile
-from webssl.labels.read import class_key
-from webssl.model.examples import MOST_CLASSES
-from webssl.output.tables import UNPRINTABLE
+from webssl.labelling.labels import Change, LabelStore
+from webssl.labelling.pages import PageStore
+from webssl.labelling.trainer import BackgroundTrainer, Round, TrainingSet
+from webssl.records import Prediction
 
-LONGEST_NAME = 100
-REFILL_AT = 3  # pages left in the queue
+REFILL_AT = 2  # pages left in the queue
+FIRST_ROUND_WAIT = 3  # seconds; after that, labelling starts on a random page
 
 
 class Step(NamedTuple):
-    """A page's class before and after, as places in the list of classes. A skip has no `after`."""
+    """Something that can be undone: what it did, the class that it gave, and the page that it was about."""
 
-    url: str
-    before: int | None
-    after: int | None
+    change: Change
+    text: str = ""
+    label: str = ""
+    url: str | None = None
+    is_skip: bool = False
+
+
+@dataclass
+class Tab:
+    """A browser tab. It shows the page that the user `opened`, or else the first that it was `offered`."""
+
+    offered: list[str] = field(default_factory=list)
+    opened: str | None = None
+    steps: list[Step] = field(default_factory=list)
+    last_action: str | None = None  # its id, by which the tab tells a lost answer from a failed action
+
+    @property
+    def pages(self) -> list[str]:
+        """The one in view, and those that follow."""
+        return list(dict.fromkeys(self.offered if self.opened is None else [self.opened, *self.offered]))
 
 
 class Session:
-    """The state behind the labelling page. Hold `lock` to use it: requests and lessons arrive in threads."""
+    """The state behind the labelling page. Hold `lock` to use it: requests and rounds arrive in threads."""
 
-    def __init__(self, file: LabelFile, library: Library, coach: Coach, seed: int) -> None:
-        self.file, self.library, self.coach = file, library, coach
+    def __init__(self, store: LabelStore, pages: PageStore, trainer: BackgroundTrainer, seed: int) -> None:
+        self.store, self.pages, self.trainer = store, pages, trainer
         self.lock = threading.Lock()
-        self.classes: list[str] = []  # only ever added to, so each keeps its key
-        self.labels: dict[str, int] = {}
-        self.skipped: set[str] = set()
-        self.steps: list[Step] = []
-        self.current: str | None = None
+        self.round = Round()
+        self._tabs: dict[str, Tab] = {}
+        self._skipped: set[str] = set()
         self._queue: list[str] = []
-        self._spares = random.Random(seed).sample(library.urls, len(library.urls))  # for when the queue runs dry
-        self._read_labels()
-        self.lesson = coach.resume(self._question())
-        self._receive(self.lesson)
-        self._advance()
-        coach.start(self._receive)
+        self._spares = random.Random(seed).sample(pages.urls, len(pages.urls))  # for when the queue runs dry
+        self.retrain()
+        trainer.start(self._receive)
+        trainer.wait(FIRST_ROUND_WAIT)
+
+    @property
+    def skipped(self) -> set[str]:
+        return self._skipped - self.store.labels.keys()
+
+    def known_labels(self) -> dict[str, str]:
+        """Those of the pages that are studied, which of a large crawl are not all."""
+        return {url: name for url, name in self.store.labels.items() if url in self.pages.ids}
+
+    def tab(self, id: str, showing: str | None = None) -> Tab:
+        """A tab that outlived an earlier run goes on with the page that it is `showing`."""
+        if id not in self._tabs:
+            self._tabs[id] = Tab([showing] if showing in self.pages.ids else [])
+        self._offer(self._tabs[id])
+        return self._tabs[id]
+
+    def guess(self, url: str) -> Prediction | None:
+        """None from a model that has learnt the page's own label, or any label that has since been taken back."""
+        is_sound = url not in self.store.labels and self.round.labels.items() <= self.store.labels.items()
+        return self.round.advice.guesses.get(url) if is_sound else None
 
     def refresh(self) -> None:
         """Take in whatever has changed in the file."""
-        self.file.refresh()
-        if self._read_labels():
-            self.coach.ask(self._question())
+        before = self.store.labels
+        self.store.refresh()
+        if self.store.labels != before:
+            if (self.store.labels.keys() - before.keys()) & self._held():
+                self._queue.reverse()  # another `webssl label` works through the same pages
+            self.retrain()
 
-    def label(self, url: str, place: int) -> None:
-        step = Step(url, self.labels.get(url), place)
-        self.file.set(url, self.classes[place])
-        self.steps.append(step)
-        self._advance()
+    @contextmanager
+    def acting(self) -> Iterator[None]:
+        with self.store.file.locked():
+            self.refresh()
+            yield
 
-    def skip(self, url: str) -> None:
-        self.skipped.add(url)
-        self.steps.append(Step(url, self.labels.get(url), None))
-        self._advance()
+    def label(self, tab: Tab, seen: dict[str, str], name: str) -> None:
+        """Give pages a class, or none. `seen` has the label of each as the user saw it."""
+        change = self.store.labelling(dict.fromkeys(seen, name))
+        for url, (before, _) in change.labels.items():
+            if before not in ("", name, seen[url]):
+                raise LabelsError(f"It was labelled {before!r} elsewhere just now.")
+        text, page = ("", next(iter(seen))) if len(seen) == 1 else (f"{len(seen)} pages", None)
+        self._leave(tab, seen if name else (), Step(change, text if name else f"Unlabelled {text}", name, page))
 
-    def undo(self) -> None:
-        """Take back the last label or skip, and show its page again."""
-        if not self.steps:
+    def skip(self, tab: Tab, url: str) -> None:
+        self._skipped.add(url)
+        self._leave(tab, [url], Step(Change({}, {}), "Skipped ", url=url, is_skip=True))
+
+    def do(self, tab: Tab, step: Step) -> None:
+        self._leave(tab, (), step)
+
+    def undo(self, tab: Tab) -> None:
+        """Take back the tab's last step, and show its page again. What has been edited since stands."""
+        if not tab.steps:
             return
-        url, before, after = self.steps[-1]
-        if after is not None and self.labels.get(url) == after:  # else it has been edited since, and that stands
-            self.file.set(url, "" if before is None else self.classes[before])
-        self.steps.pop()
-        self.skipped.discard(url)
-        self.show(url)
-        self.refresh()
-
-    def show(self, url: str) -> None:
-        """Put a page in view. The one that was there comes next."""
-        if self.current is not None:
-            self._queue.insert(0, self.current)
-        self.current = url
+        self.store.apply(tab.steps[-1].change.inverse())
+        step = tab.steps.pop()
+        if step.url is not None:
+            if step.is_skip:
+                self._skipped.discard(step.url)
+            tab.opened, tab.offered = None, list(dict.fromkeys([step.url, *tab.offered]))
+        self.retrain()
 
     def revisit_skipped(self) -> None:
-        self.skipped.clear()
-        self._advance()
+        self._skipped.clear()
+        self.retrain()
 
-    def add_class(self, name: str) -> None:
-        if len(self.classes) >= MOST_CLASSES:
-            raise LabelsError(f"The limit is {MOST_CLASSES} classes. Rename one that you do not use.")
-        self.classes.append(self._new_name(name, self.classes))
+    def retrain(self) -> None:
+        self.trainer.retrain(TrainingSet(self.known_labels(), list(self.store.classes), self._skipped | self._held()))
 
-    def rename_class(self, place: int, name: str) -> None:
-        name = self._new_name(name, self.classes[:place] + self.classes[place + 1 :])
-        self.file.rename(self.classes[place], name)
-        self.classes[place] = name
-        self.refresh()
+    def _leave(self, tab: Tab, urls: Collection[str], step: Step) -> None:
+        self.store.apply(step.change)
+        tab.steps.append(step)
+        tab.offered = [url for url in tab.offered if url not in urls]
+        if tab.opened in urls:
+            tab.opened = None
+        self._offer(tab)
+        self.retrain()
 
-    def upcoming(self) -> str | None:
-        """The page that will follow the one in view."""
-        return next((url for urls in (self._queue, self._spares) for url in urls if self._is_open(url)), None)
+    def _offer(self, tab: Tab) -> None:
+        """Give a tab a page to show and one to load ahead. It gets another tab's only when no other is left."""
+        tab.offered[1:] = filter(self._is_open, tab.offered[1:])
+        held = self._held()
+        while len(tab.offered) < 2:
+            free = (url for url in chain(self._queue, self._spares) if url not in held)
+            found = list(islice(filter(self._is_open, chain(free, [] if tab.offered else sorted(held))), 1))
+            if not found:
+                break
+            tab.offered += found
+            held.update(found)
+        self._queue = [url for url in self._queue if url not in held and self._is_open(url)]
+
+    def _held(self) -> set[str]:
+        return {url for tab in self._tabs.values() for url in tab.pages}
 
     def _is_open(self, url: str) -> bool:
-        return url != self.current and url not in self.labels and url not in self.skipped
+        return url not in self.store.labels and url not in self._skipped
 
-    def _advance(self) -> None:
-        self._read_labels()
-        self.current = None
-        self.current = self.upcoming()
-        self._queue = list(filter(self._is_open, self._queue))
-        self.coach.ask(self._question())
-
-    def _read_labels(self) -> bool:
-        """Give each class in the file a place, and say whether any label is new."""
-        names = dict.fromkeys([*self.file.labels.values(), *(row.label for row in self.file.unmatched)])
-        keys = list(map(class_key, self.classes))
-        self.classes += [name for name in names if class_key(name) not in keys]
-        places = {class_key(name): place for place, name in enumerate(self.classes)}
-        place_of = {name: places[class_key(name)] for name in names}
-        old, self.labels = self.labels, {url: place_of[name] for url, name in self.file.labels.items()}
-        return self.labels != old
-
-    def _question(self) -> Question:
-        labels = {url: self.classes[place] for url, place in self.labels.items() if url in self.library.ids}
-        return Question(labels, list(self.classes), self.skipped | set(filter(None, [self.current])))
-
-    def _receive(self, lesson: Lesson) -> None:
+    def _receive(self, round: Round) -> None:
         """A batch is worked through, since its pages were chosen to differ, unless a new class has outdated it."""
         with self.lock:
-            if lesson.shares.keys() != self.lesson.shares.keys():
-                del self._queue[1:]
+            if round.advice.shares.keys() != self.round.advice.shares.keys():
+                self._queue.clear()
             if len(self._queue) <= REFILL_AT:
-                self._queue += [url for url in lesson.urls if url not in self._queue]
-            self.lesson = lesson
-
-    @staticmethod
-    def _new_name(typed: str, others: list[str]) -> str:
-        name = " ".join(typed.split())
-        if not 0 < len(name) <= LONGEST_NAME or UNPRINTABLE.search(name):
-            raise LabelsError(f"A class needs a name of 1 to {LONGEST_NAME} printable characters.")
-        if class_key(name) in map(class_key, others):
-            raise LabelsError(f"There is a class named {name!r} already. Choose another name.")
-        return name
+                self._queue += [url for url in round.advice.urls if url not in self._queue]
+            self.round = round

@@ -76,6 +76,11 @@ def joined_classes(label: str, counts: Mapping[str, int]) -> list[str]:
     return joined if len(joined) > 1 and is_rare else []
 
 
+def is_slip(joining_label: str, counts: Mapping[str, int]) -> bool:
+    """Used more than once, a name such as news/sport may well be meant."""
+    return bool(LIST_MARKS.search(joining_label)) or counts[class_key(joining_label)] <= 1
+
+
 def _known_parts(marks: re.Pattern[str], label: str, counts: Mapping[str, int]) -> list[str]:
     parts = {class_key(part): part.strip() for part in marks.split(label)}
     return [part for key, part in parts.items() if key in counts]

@@ -17,7 +17,7 @@ USE_CSV = "Save the labels as CSV, and name that file."
 
 
 class Edit(NamedTuple):
-    """New text for some columns of a row. The row after the last is a new one; `cells=None` removes a row."""
+    """New text for some columns of a row. Rows after the last are new ones; `cells=None` removes a row."""
 
     table: LabelTable
     row: int
@@ -36,10 +36,10 @@ def new_file(path: Path) -> bytes:
     return _saved(book)
 
 
-def edited(path: Path, edits: list[Edit]) -> bytes:
-    """The file's content with the edits made."""
+def edited(path: Path, content: bytes, edits: list[Edit]) -> bytes:
+    """The content of the file at `path`, with the edits made."""
     try:
-        return (_edited_workbook if path.suffix.lower() == ".xlsx" else _edited_text)(path, edits)
+        return (_edited_workbook if path.suffix.lower() == ".xlsx" else _edited_text)(path, content, edits)
     except UnicodeEncodeError as error:  # its encoding is a guess, so to convert the file could garble it
         lacking = error.object[error.start : error.end]
         raise LabelsError(f"{path}: its encoding has no {lacking!r}. Save it as CSV UTF-8, and try again.") from error
@@ -51,18 +51,18 @@ def is_blank(table: LabelTable) -> bool:
     return not any(cell(row, column) for row in table.rows for column in range(len(row)))
 
 
-def _edited_text(path: Path, edits: list[Edit]) -> bytes:
+def _edited_text(path: Path, content: bytes, edits: list[Edit]) -> bytes:
     """Only the edited cells are written anew, so the others keep their quoting and spacing."""
     table = edits[0].table
     if table.delimiter is None:
         raise LabelsError(f"{path}: labels cannot be added to this kind of file. {USE_CSV}")
     encoding = table.encoding.removesuffix("-sig")
-    text = path.read_bytes().decode(encoding).rstrip("\0\x1a")
+    text = content.decode(encoding).rstrip("\0\x1a")
     mark = BYTE_ORDER_MARK * text.startswith(BYTE_ORDER_MARK)
     lines = io.StringIO(text.removeprefix(mark), newline="").readlines()
     if lines and not lines[-1].endswith(("\n", "\r")):
         lines[-1] += table.newline
-    starts = [line - 1 for line in table.lines] + [len(lines)] * 2
+    starts = [line - 1 for line in table.lines] + [len(lines)] * (len(edits) + 1)
     for edit in sorted(edits, key=lambda edit: -edit.row):
         place = slice(starts[edit.row], starts[edit.row + 1])
         old = "".join(lines[place]) or table.delimiter * (table.width - 1)
@@ -84,10 +84,10 @@ def _quoted(text: str, delimiter: str) -> str:
     return '"{}"'.format(text.replace('"', '""')) if re.search(f'["\r\n{delimiter}]', text) else text
 
 
-def _edited_workbook(path: Path, edits: list[Edit]) -> bytes:
+def _edited_workbook(path: Path, content: bytes, edits: list[Edit]) -> bytes:
     from openpyxl.utils.exceptions import IllegalCharacterError
 
-    book = _whole_workbook(path)
+    book = _whole_workbook(path, content)
     for table in {edit.table.name: edit.table for edit in edits}.values():
         _refuse_formulas(_sheet(book, table), table)
     try:
@@ -103,15 +103,15 @@ def _edited_workbook(path: Path, edits: list[Edit]) -> bytes:
     return _saved(book)
 
 
-def _whole_workbook(path: Path) -> Any:
+def _whole_workbook(path: Path, content: bytes) -> Any:
     """The workbook, provided that openpyxl will write back all that it holds."""
     import openpyxl
 
-    with zipfile.ZipFile(path) as archive:
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
         drawings = (archive.read(name) for name in archive.namelist() if name.startswith("xl/drawings/drawing"))
         has_drawings = any(b"Anchor" in drawing for drawing in drawings)
     with warnings.catch_warnings(record=True, action="always") as caught:
-        book = openpyxl.load_workbook(path, rich_text=True)
+        book = openpyxl.load_workbook(io.BytesIO(content), rich_text=True)
     if has_drawings or any(re.search("removed|lost", str(warning.message)) for warning in caught or []):
         raise LabelsError(f"{path}: holds charts, pictures or extensions that saving would lose. {USE_CSV}")
     return book

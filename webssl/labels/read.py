@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from webssl.errors import LabelsError
-from webssl.labels.classes import ERROR_CELL, LIST_MARKS, class_key, classes_in, joined_classes, near_misses, spellings
+from webssl.labels.classes import ERROR_CELL, class_key, classes_in, is_slip, joined_classes, near_misses, spellings
 from webssl.labels.formats import read_tables
 from webssl.labels.matching import LabelRow, agreed_labels, describe_unmatched, match_labels
 from webssl.labels.table import LabelTable, cell
@@ -74,9 +74,8 @@ def _refuse_joined_classes(rows: list[LabelRow]) -> None:
     typed = {row.label: row for row in reversed(rows) if row.line}  # a folder's name is no slip of the hand
     for row in sorted(typed.values(), key=lambda row: (row.file, row.line)):
         if classes := joined_classes(row.label, counts):
-            if LIST_MARKS.search(row.label) or counts[class_key(row.label)] == 1:
+            if is_slip(row.label, counts):
                 raise _several_classes(row, classes)
-            # Used more than once, a name such as news/sport may well be meant.
             warnings.warn(f"{row.place}: {row.label!r} joins two classes, and is taken for a third.", stacklevel=4)
 
 

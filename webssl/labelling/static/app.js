@@ -1,121 +1,83 @@
-// Keys and clicks to actions on the server. The page moves on only once the server has saved.
+// Keys and clicks to actions on the server.
 
-import { $, CLASS_KEYS, draw, make, showMessage } from "./draw.js";
+import { editClass } from "./classes.js";
+import { $, counted, namesOf } from "./dom.js";
+import { draw } from "./draw.js";
 import { forgetPages, isPageVisible, scrollPage, showPage } from "./frames.js";
+import { CLASS_KEYS, keyListener } from "./keys.js";
+import { closeList, drawList, followPage, list, moveCursor, openList, rowAfterCursor, tickCursor, tickedPages, untickAll } from "./lists.js";
 import { setUpSearch } from "./search.js";
+import { act, connect, pending, state } from "./server.js";
 
-const POLL = 500; // ms
-const GONE = "webssl label has stopped. The labels so far are saved: run the command again to go on.";
-const SCROLLS = { ArrowDown: 0.15, ArrowUp: -0.15, PageDown: 0.9, PageUp: -0.9, " ": 0.9 };
-
-let state = null;
-let pending = 0;
-let actions = 0;
-let lastAction = Promise.resolve();
-
-function show(newState) {
-  // A guess stays while its page is in view, or it could change just as Enter accepts it.
-  if (state?.page?.guess && state.page.url === newState.page?.url) newState.page.guess = state.page.guess;
-  state = newState;
-  draw(state);
+function redraw(old = state) {
+  if (old && old.run !== state.run) {
+    forgetPages(); // the new server may hold another crawl
+    closeList();
+  }
+  if (!old && !state.labelled) openList("kind");
+  followPage();
+  draw(state, { hasPage: hasPage(), inList: Boolean(list), ticked: tickedPages().length });
+  drawList();
   showPage(state.page?.id, state.upcoming);
 }
 
-// Actions reach the server one at a time, in order. Each resolves to whether it was done.
-function act(action, fields = {}) {
-  pending++;
-  actions++;
-  lastAction = lastAction.then(() => send(action, fields)).finally(() => pending--);
-  return lastAction;
+// Beside a list, a page is in view only once its row has been opened.
+const hasPage = () => Boolean(state.page) && (!list || list.cursor?.page.url === state.page.url);
+const canDecide = () => !pending && hasPage() && isPageVisible();
+
+async function labelAs(name) {
+  const ticked = tickedPages();
+  if (pending || !(ticked.length || canDecide())) return;
+  const pages = ticked.length ? ticked : [state.page];
+  const fields = { name, pages: Object.fromEntries(pages.map((page) => [page.url, state.labels[page.id] ?? ""])) };
+  const next = list?.cursor && (ticked.length || !name ? list.cursor : rowAfterCursor());
+  if (next) fields.show = next.page.url;
+  const what = pages.length > 1 ? counted(pages.length, "page") : pages[0].title || pages[0].url;
+  if (!(await act("label", fields, `${name ? `“${name}”` : "no label"} for ${what}`))) untickAll();
 }
 
-async function send(action, fields) {
-  const options = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(fields) };
-  const answer = await fetch(`/actions/${action}`, options).then((response) => response.json()).catch(() => ({ error: GONE }));
-  showMessage("error", answer.error);
-  if (!answer.error) show(answer);
-  return !answer.error;
-}
-
-// Brings in new guesses, and edits made to the file elsewhere.
-async function poll() {
-  const before = pending ? -1 : actions;
-  const answer = await fetch("/state").then((response) => response.json()).catch(() => null);
-  if (!answer || answer.error) {
-    showMessage("error", answer?.error ?? GONE);
-  } else if (before === actions) {
-    if ($("error").textContent === GONE) reconnect();
-    show(answer);
-  }
-  setTimeout(poll, POLL);
-}
-
-function reconnect() {
-  showMessage("error", null);
-  state = null; // the new server may hold another crawl, and other classes
-  forgetPages();
-}
-
-function decide(action, fields) {
-  if (state?.page && !pending && (action === "skip" || isPageVisible())) act(action, { url: state.page.url, ...fields });
-}
-
-function labelAs(place) {
-  if (state?.classes[place]) decide("label", { name: state.classes[place].name });
-}
-
-function startRenaming(row) {
-  const old = row.dataset.name;
-  const input = Object.assign(make("input"), { value: old, ariaLabel: `New name for ${old}` });
-  input.onblur = () => input.remove();
-  input.onkeydown = async (event) => {
-    if (event.key === "Enter" && !event.isComposing && (await act("rename", { old, name: input.value }))) input.blur();
-  };
-  row.append(input);
-  input.focus();
-  input.select();
+function moreLikeThis() {
+  const pages = tickedPages().length ? tickedPages() : hasPage() ? [state.page] : [];
+  if (pages.length) openList("like", pages);
 }
 
 const COMMANDS = {
-  Enter: () => labelAs(state?.page?.guess?.[0]),
-  s: () => decide("skip"),
-  u: () => act("undo"),
+  Enter: () => state.page?.guess && !tickedPages().length && labelAs(state.page.guess.name),
+  Delete: () => (tickedPages().length || state.page?.id in state.labels) && labelAs(""),
+  s: () => !list && !pending && state.page && act("skip", { url: state.page.url }, "the skip"),
+  u: () => act("undo", {}, "the undo"),
+  m: moreLikeThis,
+  o: () => openList(list?.name === "kind" ? "subject" : "kind"),
+  l: () => openList("labelled"),
   n: () => $("new-class").focus(),
+  r: () => editClass(),
   "/": () => $("search").focus(),
+  Escape: () => closeList(),
+  ArrowDown: () => (list ? moveCursor(1) : scrollPage(0.15)),
+  ArrowUp: () => (list ? moveCursor(-1) : scrollPage(-0.15)),
+  " ": () => (list ? tickCursor() : scrollPage(0.9)),
+  PageDown: () => scrollPage(0.9),
+  PageUp: () => scrollPage(-0.9),
 };
 
-addEventListener("keydown", (event) => {
-  if (event.target.tagName === "INPUT") return event.key === "Escape" && event.target.blur();
-  if (event.ctrlKey || event.metaKey || event.altKey) return;
-  if (event.target.tagName === "BUTTON" && ["Enter", " "].includes(event.key)) return; // reached with Tab
-  const key = event.key.length === 1 ? event.key.toLowerCase() : event.key;
-  const place = key.length === 1 ? CLASS_KEYS.indexOf(key) : -1;
-  if (!(key in SCROLLS || key in COMMANDS || place >= 0)) return;
-  event.preventDefault();
-  if (key in SCROLLS) scrollPage(SCROLLS[key]);
-  else if (event.repeat) return; // a key held down would label pages unseen
-  else if (key in COMMANDS) COMMANDS[key]();
-  else labelAs(place);
+const onKey = keyListener((key) => {
+  if (!state) return null;
+  const name = key.length === 1 && namesOf(state)[CLASS_KEYS.indexOf(key)];
+  return name ? () => labelAs(name) : COMMANDS[key];
 });
+addEventListener("keydown", onKey);
+addEventListener("listchange", () => redraw());
 
-// A clicked button does not keep the focus, so Enter still means the guess.
-addEventListener("click", (event) => event.detail && event.target.closest("button")?.blur());
-
-$("guess").onclick = COMMANDS.Enter;
-$("skip").onclick = COMMANDS.s;
-$("undo").onclick = COMMANDS.u;
+const BUTTONS = { guess: "Enter", skip: "s", undo: "u", more: "m", overview: "o", labelled: "l", edit: "r", "close-list": "Escape" };
+for (const [id, key] of Object.entries(BUTTONS)) $(id).onclick = COMMANDS[key];
 $("revisit").onclick = () => act("revisit");
+$("restore").onclick = () => act("restore", {}, "the labels to put back");
+$("forget").onclick = () => act("forget");
+$("title").onclick = (event) => event.target.closest(".unlabel") && !tickedPages().length && labelAs("");
 $("classes").onclick = (event) => {
-  const row = event.target.closest("li");
-  if (event.target.closest(".rename")) startRenaming(row);
-  if (event.target.closest(".choose")) decide("label", { name: row.dataset.name });
+  const name = event.target.closest("li")?.dataset.name;
+  if (event.target.closest(".pencil")) editClass(name);
+  if (event.target.closest(".choose")) labelAs(name);
 };
-$("add").onsubmit = (event) => {
-  event.preventDefault();
-  const name = $("new-class").value;
-  $("new-class").value = "";
-  $("new-class").blur();
-  if (name) act("add", { name });
-};
-setUpSearch(() => state?.classes.map((each) => each.name) ?? [], (url) => act("show", { url }));
-poll();
+setUpSearch((url) => closeList(url));
+connect(redraw);

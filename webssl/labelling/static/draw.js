@@ -1,78 +1,65 @@
-// Draws the server's state. Text from pages goes in as text nodes, never as HTML.
+// Draws the server's state: the page in view and the panel beside it.
 
-export const CLASS_KEYS = "1234567890abcdefghijklmopqrtvwxyz"; // without n, s and u
+import { $, counted, make, namesOf, number, percent, showMessage, tag, tinted, whenChanged } from "./dom.js";
+import { CLASS_KEYS } from "./keys.js";
+
 const SETTLED = 0.02;
 const SETTLING = 0.05;
 
-export const $ = (id) => document.getElementById(id);
-
-export function make(tag, className, ...children) {
-  const element = document.createElement(tag);
-  if (className) element.className = className;
-  element.append(...children);
-  return element;
-}
-
-export function showMessage(id, text) {
-  if ($(id).textContent !== (text ?? "")) $(id).textContent = text ?? "";
-  $(id).hidden = !text;
-}
-
-// The golden angle keeps any number of hues apart.
-export function tinted(element, place) {
-  element.style.setProperty("--hue", (215 + place * 137.5) % 360);
-  return element;
-}
-
-const number = (count) => count.toLocaleString("en");
-const percent = (share) => (share > 0 && share < 0.005 ? "<1%" : `${Math.round(share * 100)}%`);
-
-// A part is drawn again only when its data changes, so that a click or a selection in it survives.
-const drawn = new Map();
-function whenChanged(drawPart, ...data) {
-  const text = JSON.stringify(data);
-  if (drawn.get(drawPart) !== text) drawPart(...data);
-  drawn.set(drawPart, text);
-}
-
-export function draw(state) {
-  const { page, classes } = state;
-  const names = classes.map((each) => each.name);
-  whenChanged(drawPage, page && { ...page, guess: null }, names);
-  whenChanged(drawGuess, page?.guess, names, Boolean(page));
+export function draw(state, { hasPage, inList, ticked }) {
+  const [page, names] = [hasPage ? state.page : null, namesOf(state)];
+  const label = page && state.labels[page.id];
+  const guess = ticked ? null : page?.guess;
+  whenChanged(drawPage, page && { ...page, guess: null }, label, names);
+  whenChanged(drawGuess, guess, names, guess ? "" : whyNoGuess(state, page, label, ticked));
   whenChanged(drawClassRows, names);
   whenChanged(drawLastStep, state.last, names);
   whenChanged(drawChanges, state.changes, state.labelsApart);
-  classes.forEach((each, place) => drawClassFigures($("classes").children[place], each, page?.guess?.[0] === place));
-  const skipped = state.skipped ? ` · ${number(state.skipped)} skipped` : "";
-  const rest = ` of ${number(state.pages)} labelled${skipped} · saved in ${state.file}`;
-  $("totals").replaceChildren(make("b", "", number(state.labelled)), rest);
-  $("training").hidden = !state.training;
+  whenChanged(drawTotals, state.labelled, state.pages, state.skipped, state.file);
+  state.classes.forEach((each, place) => drawClassFigures($("classes").children[place], each, guess?.name === each.name));
+  $("training").textContent = state.training ? "learning" : state.encoded === null ? "" : `encoding ${percent(state.encoded)}`;
+  $("done").hidden = Boolean(state.page) || inList;
   $("revisit").hidden = !state.skipped;
+  $("skip").disabled = !page || inList;
+  $("more").disabled = !page && !ticked;
+  $("edit").disabled = !names.some(Boolean);
   showMessage("warning", state.warning);
+  const lost = `${state.file} was saved elsewhere without ${counted(state.lost, "label")} that it had. Was that an older copy?`;
+  showMessage("lost", state.lost ? lost : null);
 }
 
-function drawPage(page, names) {
-  $("done").hidden = Boolean(page);
-  $("about").hidden = $("frames").hidden = $("skip").disabled = !page;
+function drawTotals(labelled, pages, skipped, file) {
+  const rest = ` of ${number(pages)} labelled${skipped ? ` · ${number(skipped)} skipped` : ""} · ${file}`;
+  $("totals").replaceChildren(make("b", "", number(labelled)), rest);
+}
+
+function drawPage(page, label, names) {
+  $("page").hidden = !page;
   if (!page) return;
-  const label = page.label === null ? [] : [tinted(make("span", "tag", names[page.label]), page.label)];
-  $("title").replaceChildren(...label, page.title || "(no title)");
+  const unlabel = Object.assign(make("button", "unlabel", "×"), { title: "Take the label away (Delete)" });
+  const shown = tag(label, names);
+  if (shown) shown.append(unlabel);
+  $("title").replaceChildren(shown, page.title || "(no title)");
   $("url").textContent = $("url").title = page.url;
   const anchors = page.anchors.map(([text, count]) => make("li", "", text, count > 1 ? make("i", "", `×${count}`) : ""));
   if (page.moreAnchors) anchors.push(make("li", "plain", `and ${number(page.moreAnchors)} more`));
-  $("anchors").replaceChildren(...(anchors.length ? anchors : [make("li", "plain", "no link in the crawl")]));
+  $("anchors").replaceChildren(...anchors);
+  $("links").hidden = !anchors.length;
 }
 
-function drawGuess(guess, names, hasPage) {
+function whyNoGuess(state, page, label, ticked) {
+  if (ticked) return `Choose a class for the ${counted(ticked, "ticked page")}.`;
+  if (!state.classes.some((each) => each.name)) return "None yet. Add your classes below.";
+  if (state.classes.filter((each) => each.count).length < 2) return "None yet. Label pages of two classes.";
+  if (label) return "This page has a label. Choose a class to change it.";
+  return !page ? "No page is in view." : state.training ? "Coming…" : "None for this page.";
+}
+
+function drawGuess(guess, names, hint) {
   $("guess").disabled = !guess;
-  if (!guess) {
-    const hint = names.length < 2 ? "Add your classes below, and label a page of each." : "Label pages of two classes.";
-    return $("guess").replaceChildren(hasPage ? `None yet. ${hint} Search finds examples.` : "None.");
-  }
-  const [place, confidence] = guess;
-  const parts = [make("b", "", names[place]), make("span", "", `${percent(confidence)} sure`), make("kbd", "", "Enter")];
-  tinted($("guess"), place).replaceChildren(...parts);
+  if (!guess) return $("guess").replaceChildren(hint);
+  const parts = [make("b", "", guess.name), make("span", "", make("kbd", "", "Enter"), `${percent(guess.confidence)} sure`)];
+  tinted($("guess"), names.indexOf(guess.name)).replaceChildren(...parts);
 }
 
 function drawClassRows(names) {
@@ -82,36 +69,35 @@ function drawClassRows(names) {
 function classRow(name, place) {
   const key = make("kbd", "", CLASS_KEYS[place]?.toUpperCase() ?? "·");
   const choose = make("button", "choose", key, make("span", "name", name), make("span", "count"), make("span", "share"));
-  const rename = make("button", "rename", "✎");
-  rename.title = rename.ariaLabel = `Rename ${name}`;
-  const row = tinted(make("li", "", choose, rename), place);
+  const pencil = make("button", "pencil", "✎");
+  pencil.title = pencil.ariaLabel = `Rename, merge or remove ${name}`;
+  const row = tinted(make("li", "", choose, pencil), place);
   row.dataset.name = name;
+  row.hidden = !name; // a removed class leaves a gap, so that the others keep their keys
   return row;
 }
 
 function drawClassFigures(row, { count, share }, isGuess) {
-  row.querySelector(".count").textContent = number(count);
-  row.querySelector(".share").textContent = share === null ? "–" : percent(share);
+  for (const [part, text] of [[".count", number(count)], [".share", share === null ? "–" : percent(share)]]) {
+    if (row.querySelector(part).textContent !== text) row.querySelector(part).textContent = text;
+  }
   row.style.setProperty("--share", `${(share ?? 0) * 100}%`);
   row.classList.toggle("guessed", isGuess);
 }
 
 function drawLastStep(last, names) {
   $("undo").disabled = !last;
-  if (!last) return $("last").replaceChildren();
-  const what = last.label === null ? make("b", "", "Skipped ") : tinted(make("span", "tag", names[last.label]), last.label);
-  $("last").replaceChildren(what, last.title);
+  $("last").replaceChildren(...(last ? [tag(last.label, names), last.text] : ["Nothing to undo"]));
 }
 
 function drawChanges(changes, labelsApart) {
+  $("progress").hidden = !changes.length;
+  if (!changes.length) return;
   const highest = Math.max(2 * SETTLING, ...changes.map(([, change]) => change));
-  $("changes").hidden = !changes.length;
   $("changes").replaceChildren(...changes.map(([labels, change]) => changeBar(labels, change, highest)));
-  if (!changes.length) return $("verdict").replaceChildren(`Shown ${labelsApart} labels after the first guess.`);
   const change = changes.at(-1)[1];
   const verdict = change < SETTLED ? "Hardly." : change < SETTLING ? "A little." : "Yes.";
-  const detail = ` The last ${labelsApart} labels changed the guess for ${percent(change)} of the other pages.`;
-  $("verdict").replaceChildren(make("b", "", verdict), detail);
+  $("verdict").replaceChildren(make("b", "", verdict), ` The last ${labelsApart} changed ${percent(change)} of the guesses.`);
 }
 
 function changeBar(labels, change, highest) {

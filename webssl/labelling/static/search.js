@@ -1,19 +1,20 @@
 // The search box and its list of results.
 
-import { $, make, tinted } from "./draw.js";
+import { $, counted, make, namesOf, summary, tag } from "./dom.js";
+import { get, state } from "./server.js";
 
 const TYPING_PAUSE = 120; // ms
 
-export function setUpSearch(classNames, open) {
+export function setUpSearch(open) {
   let timer;
   let searching = Promise.resolve();
   const start = () => {
     clearTimeout(timer);
     timer = null;
-    searching = search(classNames()).catch(close); // the page's next poll says that the server has gone
+    searching = search();
   };
   const choose = (row) => {
-    if (!row) return;
+    if (!row || $("results").hidden) return;
     close();
     open(row.dataset.url);
   };
@@ -27,7 +28,7 @@ export function setUpSearch(classNames, open) {
   };
   $("search").onblur = close;
   $("search").onkeydown = async (event) => {
-    if (!["ArrowDown", "ArrowUp", "Enter"].includes(event.key)) return;
+    if (!["ArrowDown", "ArrowUp", "Enter"].includes(event.key) || event.isComposing) return;
     event.preventDefault();
     if (timer) start();
     await searching;
@@ -45,22 +46,18 @@ function close() {
   $("search").blur();
 }
 
-async function search(names) {
+async function search() {
   const query = $("search").value;
-  const found = await (await fetch(`/search?q=${encodeURIComponent(query)}`)).json();
+  const { pages = [], total, error } = await get("/search", [["q", query]]);
   if (query !== $("search").value || document.activeElement !== $("search")) return;
-  const rows = found.pages.map((page) => resultRow(page, names));
-  const shown = found.total > rows.length ? `; the first ${rows.length} are listed` : "";
-  const summary = `${found.total.toLocaleString("en")} ${found.total === 1 ? "page" : "pages"} found${shown}`;
-  $("results").replaceChildren(make("p", "", summary), ...rows);
+  const shown = total > pages.length ? `; the first ${pages.length} are listed` : "";
+  $("results").replaceChildren(make("p", "", error ?? `${counted(total, "page")} found${shown}`), ...pages.map(resultRow));
   $("results").hidden = !query.trim();
-  (rows.find((_, index) => found.pages[index].label === null) ?? rows[0])?.classList.add("selected");
+  $("results").querySelector(".result")?.classList.add("selected");
 }
 
-function resultRow(page, names) {
-  const label = page.label === null ? "" : tinted(make("span", "tag", names[page.label]), page.label);
-  const lines = [make("b", "", label, page.title || "(no title)"), make("code", "", page.url), make("span", "", page.snippet)];
-  const row = make("div", "result", ...lines);
+function resultRow(page) {
+  const row = make("div", "result", summary(page, tag(state.labels[page.id], namesOf(state))));
   row.dataset.url = page.url;
   return row;
 }
