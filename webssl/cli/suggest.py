@@ -29,9 +29,12 @@ def suggest(
 
     check_table_path(output)
     rows = read_label_rows(labels)
-    with reading(list(sources) + label_folders(labels, sources), jobs, cached=True) as crawl, progress("Choosing"):
+    with (
+        reading(list(sources) + label_folders(labels, sources), jobs, cached=True) as crawl,
+        progress("Choosing") as step,
+    ):
         known, unmatched = match_labels(rows, crawl.names())
-        advice = Advisor(crawl, known, seed, jobs, encoder=encoder).advise(known, n, strategy)
+        advice = Advisor(crawl, known, seed, jobs, encoder=encoder).advise(known, n, strategy, advance=step)
         title_of = titles(crawl, set(advice.urls))
     if unmatched:
         say(describe_unmatched(unmatched))

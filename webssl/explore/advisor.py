@@ -8,13 +8,17 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from webssl.crawl.opening import Pages, open_pages
+from webssl.crawl.workers import Advance
 from webssl.errors import LabelsError
 from webssl.explore.atlas import Atlas
+from webssl.explore.clouds import subject_cloud
+from webssl.features.coo import CooMatrix
 from webssl.features.topics import unit_rows
+from webssl.features.vocabulary import Reading
 from webssl.labels.matching import LabelRow, label_rows, match_labels
 from webssl.learn import queries
-from webssl.model.examples import encode, gather_examples
-from webssl.model.model import predictions
+from webssl.model.examples import Examples, encode, gather_examples
+from webssl.model.model import Model, predictions
 from webssl.model.settings import STRATEGIES, require_choice
 from webssl.model.training import train
 from webssl.records import Prediction
@@ -74,6 +78,7 @@ class Advisor:
             self._names = [(url, path) for url, path in crawl.names() if url in studied]
         self.urls, self.seed = self.examples.urls, seed
         self._atlas: Atlas | None = None
+        self._clouds: dict[str | None, np.ndarray] = {}
 
     @property
     def atlas(self) -> Atlas:
@@ -82,40 +87,87 @@ class Advisor:
             self._atlas = Atlas(self.examples)
         return self._atlas
 
-    def advise(self, labels: Mapping[str, Any], n: int, strategy: str = "auto", skip: Collection[str] = ()) -> Advice:
-        """Choose `n` pages that have no label and are not in `skip`."""
+    def advise(
+        self,
+        labels: Mapping[str, Any],
+        n: int,
+        strategy: str = "auto",
+        skip: Collection[str] = (),
+        advance: Advance = lambda pages: None,
+    ) -> Advice:
+        """Choose `n` pages that have no label and are not in `skip`. `advance` hears of the pages that are encoded."""
         require_choice("strategy", strategy, STRATEGIES)
         labels, unknown = match_labels(label_rows(labels), self._names)
         if unknown:
             raise LabelsError(f"{unknown[0].url}: is not among the pages studied. Pass it to Advisor as `labelled`.")
-        classes, y = encode(self.urls, labels)
+        examples, (classes, y) = self.examples, encode(self.urls, labels)  # another thread may swap the examples
         is_open = (y < 0) & np.array([url not in skip for url in self.urls], dtype=bool)
         shuffled = np.random.default_rng(self.seed).permutation(len(y))
-        rows, known = shuffled[is_open[shuffled]], np.flatnonzero(~is_open)
-        if len(classes) < 2:
-            ranking = rows if strategy == "random" else queries.by_coverage(self._points, rows, known)
-            return Advice(self._batch(strategy, ranking, rows, n), {}, {})
-        model = train(self.examples, labels).model
-        beliefs = model.answer_read(self.examples.readings).probabilities
-        ranking = self._ranking(strategy, y, beliefs, rows, known) if len(rows) else rows
-        guesses = {guess.url: guess for guess in predictions(self.urls, beliefs, classes)}
-        shares = dict(zip(classes, model.shares.tolist(), strict=True))
-        return Advice(self._batch(strategy, ranking, rows, n), guesses, shares)
+        rows = shuffled[is_open[shuffled]]
+        teacher, beliefs, guesses, shares = None, None, {}, {}
+        if len(classes) > 1:
+            model, _, teacher = train(examples, labels, advance=advance)
+            beliefs = self._beliefs(examples, model)
+            guesses = {guess.url: guess for guess in predictions(self.urls, beliefs, classes)}
+            shares = dict(zip(classes, model.shares.tolist(), strict=True))
+        # A random sample keeps its near-duplicates, or a test set drawn so would not stand for the crawl.
+        if strategy == "random":
+            return Advice([self.urls[row] for row in rows[:n]], guesses, shares)
+        # The model is unsure of blank pages too, but their labels teach nothing. Nor does that of a known page's copy.
+        worthy = examples.counted & ~np.isin(examples.originals, examples.originals[~is_open])
+        if teacher != "kind":
+            worthy &= self._is_sampled
+        points, known = self._cloud(examples, teacher), np.flatnonzero(~is_open)
+        ranking = self._ranking(strategy, y, beliefs, points, rows[worthy[rows]], known)
+        chosen = queries.varied_batch(chain(ranking, rows[examples.counted[rows]], rows), self._texts, n)
+        return Advice([self.urls[row] for row in chosen], guesses, shares)
 
     def _ranking(
-        self, strategy: str, y: np.ndarray, beliefs: np.ndarray, rows: np.ndarray, known: np.ndarray
+        self,
+        strategy: str,
+        y: np.ndarray,
+        beliefs: np.ndarray | None,
+        points: np.ndarray,
+        rows: np.ndarray,
+        known: np.ndarray,
     ) -> Iterable[int]:
+        unseen = queries.by_coverage(points, rows, known)
+        if beliefs is None or not len(rows):
+            return unseen
         match strategy:
-            case "auto":
-                unsure = queries.by_usefulness(self._points, beliefs, rows, known)
-                return queries.exploring(unsure, queries.by_coverage(self._points, rows, known))
             case "margin":
                 return queries.by_margin(beliefs, rows)
             case "committee":
                 return self._by_committee(y, rows)
             case "sslca":
                 return self._by_sslca(y, rows)
-        return rows
+        return queries.exploring(queries.by_usefulness(points, beliefs, rows, known), unseen)
+
+    def _beliefs(self, examples: Examples, model: Model) -> np.ndarray:
+        """The model's answers. Outside the sample that training has encoded, they are those of `--fast`."""
+        beliefs = model.answer_read(examples.readings).probabilities
+        if model.encoder:
+            sample = np.flatnonzero(self._is_sampled)
+            readings = {view: _some(examples.readings[view], sample) for view in model.views}
+            beliefs[sample] = model.answer_read(readings, lambda rows: examples.meaning(sample[rows])).probabilities
+        return beliefs
+
+    def _cloud(self, examples: Examples, teacher: str | None) -> np.ndarray:
+        """Each page as a point, near those that are like it in what the labels go by: with no teacher yet, in both."""
+        if teacher not in self._clouds:
+            if teacher is None:
+                points = np.hstack([self._cloud(examples, "kind"), self._cloud(examples, "words")])
+            elif teacher == "kind":
+                points = np.hstack(
+                    [view.vote**0.5 * (view.topics - view.topics.mean(axis=0)) for view in examples.teaching_views]
+                )
+            else:
+                sample = np.flatnonzero(self._is_sampled)
+                own = subject_cloud(examples, sample, examples.meaning(sample) if teacher == "meaning" else None)
+                points = np.zeros((len(self.urls), own.shape[1]), np.float32)
+                points[sample] = own
+            self._clouds[teacher] = unit_rows(points)
+        return self._clouds[teacher]
 
     def _by_committee(self, y: np.ndarray, rows: np.ndarray) -> np.ndarray:
         from webssl.learn.algorithms import fit_algorithm
@@ -131,17 +183,18 @@ class Advisor:
         ranking = SSLCA(views=space.page_and_links(), random_state=self.seed).fit(X, y).query(len(y))
         return ranking[np.isin(ranking, rows)]
 
-    def _batch(self, strategy: str, ranking: Iterable[int], rows: np.ndarray, n: int) -> list[str]:
-        # A random sample keeps its near-duplicates, or a test set drawn so would not stand for the crawl.
-        chosen = rows[:n] if strategy == "random" else queries.varied_batch(chain(ranking, rows), self._texts, n)
-        return [self.urls[row] for row in chosen]
-
     @cached_property
     def _texts(self) -> Any:
         return self.examples.term_matrix[:, self.examples.space.views()["text"]]
 
     @cached_property
-    def _points(self) -> np.ndarray:
-        """Each page as one vector of length 1, of all its views' topics."""
-        views = [(view.topics - view.topics.mean(axis=0)) * view.vote**0.5 for view in self.examples.teaching_views]
-        return unit_rows(np.hstack([np.zeros((len(self.urls), 1), np.float32), *views]))
+    def _is_sampled(self) -> np.ndarray:
+        """The pages from which subjects are learnt."""
+        unlabelled = np.full(len(self.urls), -1)
+        sample = self.examples.rows_to_learn_from(unlabelled, self.examples.settings.subject_sample)
+        return np.isin(np.arange(len(self.urls)), sample)
+
+
+def _some(reading: Reading, rows: np.ndarray) -> Reading:
+    cells = reading.terms.tocsr()[rows].tocoo()
+    return Reading(CooMatrix(cells.row, cells.col, cells.data, cells.shape), reading.n_terms[rows])

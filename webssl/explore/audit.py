@@ -15,6 +15,7 @@ from webssl.crawl.opening import Pages, open_pages
 from webssl.crawl.workers import Advance
 from webssl.explore.atlas import Atlas
 from webssl.explore.naming import spelt_out, titles
+from webssl.features.views import SUBJECT_VIEW
 from webssl.labels.matching import Labels, label_rows, match_all
 from webssl.model.examples import encode, gather_examples, require_classes
 
@@ -101,7 +102,7 @@ def rank_suspects(atlas: Atlas, labels: Mapping[str, Any]) -> list[Suspect]:
 
 def _judge(atlas: Atlas, rows: np.ndarray, truth: np.ndarray, by_name: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each page's likeliest class, and the probability that its label is wrong."""
-    words = atlas.words[rows]
+    words = atlas.terms(SUBJECT_VIEW)[rows]
     clouds = [points[rows] @ points[rows].T for points in (atlas.kinds, atlas.subjects)]
     trust = np.ones(len(rows))
     for _ in range(ROUNDS):

@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.cluster.vq import kmeans, vq
+from scipy.special import rel_entr
 
 from webssl.crawl.opening import Pages, open_pages
 from webssl.crawl.workers import Advance
 from webssl.errors import WebsslError
 from webssl.explore.atlas import Atlas
-from webssl.explore.geometry import membership
 from webssl.explore.unstudied import judge_unstudied
 from webssl.features.topics import unit_rows
 from webssl.model.examples import gather_examples
@@ -139,21 +139,16 @@ def _groups(atlas: Atlas, points: np.ndarray, n: int) -> list[Group]:
 
 def _telling_words(atlas: Atlas, codes: np.ndarray) -> list[list[str]]:
     """Words that many of a group's pages have, and few others: each word's part in the Kullback-Leibler divergence."""
-    members, sizes = membership(codes), np.bincount(codes)
-    scores: list[Counter[str]] = [Counter() for _ in sizes]
-    for terms, weights in map(atlas.view, ("text", "headings")):
-        counts = members @ weights.sign()
-        overall = counts.sum(axis=0) / len(codes)
-        for own, size, row in zip(scores, sizes, counts, strict=True):
-            shares = row.data / size
-            parts = (
-                shares * np.log(shares / (overall[row.indices] + 1 / len(codes)) + 1e-9) * (1 - overall[row.indices])
-            )
+    scores: list[Counter[str]] = [Counter() for _ in range(codes.max() + 1)]
+    for view in ("text", "headings"):
+        terms, presence = atlas.examples.vocabularies[view].terms, atlas.terms(view)
+        overall = presence.getnnz(axis=0) / len(codes)
+        for code, own in enumerate(scores):
+            shares = presence[codes == code].getnnz(axis=0) / np.sum(codes == code)
+            parts = rel_entr(shares, overall + 1 / len(codes)) * (1 - overall)
             best = np.argsort(-parts, kind="stable")[: 5 * WORDS_A_GROUP]
-            own.update({terms[row.indices[at]]: parts[at] for at in best})
-    return [
-        [word for word, _ in own.most_common() if len(word) > 1 and "#" not in word][:WORDS_A_GROUP] for own in scores
-    ]
+            own.update({terms[at]: parts[at] for at in best if shares[at] and terms[at][1:] and "#" not in terms[at]})
+    return [[word for word, _ in own.most_common(WORDS_A_GROUP)] for own in scores]
 
 
 def _numbered(groups: list[Group]) -> list[Group]:

@@ -7,7 +7,6 @@ from scipy.special import expit
 
 from webssl.errors import WebsslError
 from webssl.explore.atlas import Atlas
-from webssl.explore.geometry import centred
 
 GATE_SHARPNESS = 6
 LEAD_OF_SUBJECTS = 0.05
@@ -35,7 +34,7 @@ def relevance(atlas: Atlas, like: Collection[str], unlike: Collection[str], abou
         raise WebsslError("The examples have no text to go by. Give others; `webssl pages` shows what was read.")
     # Words name a subject more often than a kind.
     kind = _weight_of_kind(atlas, wanted) if wanted else 0.1
-    subjects = [atlas.subjects] if atlas.meaning is None else [atlas.subjects, PLAIN_MEANING * centred(atlas.meaning)]
+    subjects = [atlas.subjects] if atlas.meaning is None else [atlas.subjects, PLAIN_MEANING * atlas.meaning]
     points = np.hstack([kind**0.5 * atlas.kinds, *((1 - kind) ** 0.5 * each for each in subjects)])
     by_words = 0 if about is None else ABOUTNESS * about
     scores = by_words + _regression(points, wanted, unwanted)

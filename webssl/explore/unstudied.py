@@ -1,22 +1,23 @@
 """The pages of a large crawl that were not in the studied sample. They are judged by their terms alone."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from hashlib import blake2b
 from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.sparse.linalg import lsqr
 
 from webssl.crawl.crawl import Crawl
-from webssl.explore.atlas import Atlas
-from webssl.features.meaning import passage
+from webssl.explore.atlas import TELLING_TITLE, Atlas
 from webssl.features.space import FeatureSpace
+from webssl.features.views import SUBJECT_VIEW
 from webssl.features.words import words
+from webssl.learn.multiview.distillation import ridge
 from webssl.records import ParsedPage
 
-PENALTY = 1.0
+PENALTY = 0.2
 STEPS = 20
 
 Judge = Callable[[np.ndarray], list[Any]]
@@ -38,9 +39,12 @@ def judge_unstudied(crawl: Crawl, atlas: Atlas, values: np.ndarray, judge: Judge
     studied, result = {*atlas.urls, *atlas.copies, *atlas.without_text}, Unstudied({}, {}, [])
     if len(studied) == len(crawl):
         return result
-    means = values.mean(axis=0)
-    weights = np.column_stack([lsqr(atlas.terms, own, PENALTY**0.5, iter_lim=STEPS)[0] for own in (values - means).T])
-    pages = chain.from_iterable(crawl.map(partial(_judge, atlas.examples.space, weights, means, judge)))
+    examples = atlas.examples
+    space = FeatureSpace((*examples.space.vocabularies, examples.vocabularies[SUBJECT_VIEW]))
+    X = examples.matrix(space)[atlas.places]
+    weights = ridge(X, values, replace(examples.settings, student_penalty=PENALTY, student_steps=STEPS))
+    biases = (values - X @ weights).mean(axis=0)
+    pages = chain.from_iterable(crawl.map(partial(_judge, space, weights, biases, judge)))
     originals: dict[bytes, str] = {}
     for url, digest, verdict in sorted(pages, key=lambda page: (page[0] not in studied, len(page[0]), page[0])):
         if url in studied:
@@ -55,12 +59,13 @@ def judge_unstudied(crawl: Crawl, atlas: Atlas, values: np.ndarray, judge: Judge
 
 
 def _judge(
-    space: FeatureSpace, weights: np.ndarray, means: np.ndarray, judge: Judge, pages: list[ParsedPage]
+    space: FeatureSpace, weights: np.ndarray, biases: np.ndarray, judge: Judge, pages: list[ParsedPage]
 ) -> list[tuple[str, bytes, Any]]:
-    verdicts = judge(space.matrix(space.terms(pages)).tocsr() @ weights + means) if pages else []
+    verdicts = judge(space.matrix(space.terms(pages)).tocsr() @ weights + biases) if pages else []
     return [(page.url, _digest(page), verdict) for page, verdict in zip(pages, verdicts, strict=True)]
 
 
 def _digest(page: ParsedPage) -> bytes:
     said = words(f"{page.title} {page.text}").replace(b"#", b"")
-    return blake2b(said, digest_size=8).digest() if passage(page) else b""
+    has_text = words(page.text).strip() or len(set(said.split())) >= TELLING_TITLE
+    return blake2b(said, digest_size=8).digest() if has_text else b""
