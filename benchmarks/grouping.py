@@ -11,7 +11,7 @@ from webssl import load_task
 from webssl.explore.groups import group_pages
 
 TASKS = ("webkb4", "wcxb", "odp17", "news20", "news3")
-SEEDS = range(1000, 1005)
+SEEDS = range(1000, 1003)
 GROUPS = 40
 
 

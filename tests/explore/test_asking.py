@@ -4,7 +4,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from webssl import Advisor, Page, PageClassifier, load_task, split_task
+from webssl import Advisor, Page, PageClassifier, load_corpus, load_task, split_task
 from webssl.experiments.protocol import error_rate
 from webssl.learn import queries
 from webssl.model.settings import STRATEGIES
@@ -30,6 +30,24 @@ def test_the_guesses_are_those_of_the_trained_model(sample, advisor, few_labels)
     assert [advice.guesses[page.url].label for page in sample.pages] == model.predict(sample.pages)
     assert advice.shares == model.class_shares_
     assert advisor.advise(sample.labels, 5).urls == []
+
+
+def test_on_subjects_too_the_guesses_are_the_models_and_a_missing_class_is_found(data):
+    corpus = load_corpus("agnews")
+    pages = corpus.pages[::8]
+    labels = {page.url: corpus.labels[page.url] for page in pages[:80] if corpus.labels[page.url] != "Sports"}
+    advice, model = Advisor(pages, jobs=1).advise(labels, 10), PageClassifier(jobs=1).fit(pages, labels)
+    assert model.teacher_ == "meaning"
+    assert [advice.guesses[page.url].label for page in pages] == model.predict(pages)
+    assert "Sports" in {corpus.labels[url] for url in advice.urls}
+
+
+@pytest.mark.parametrize("n_labels", [0, 30])
+def test_blank_pages_and_copies_of_labelled_ones_are_not_asked_about(sample, few_labels, n_labels):
+    labels = dict(list(few_labels.items())[:n_labels])
+    blanks = [Page(f"http://a.example/idle/{n}", "<div id=root></div>") for n in range(100)]
+    copies = [replace(page, url=f"{page.url}?idle") for page in sample.pages if page.url in labels]
+    assert not any("idle" in url for url in Advisor(sample.pages + blanks + copies).advise(labels, 100).urls)
 
 
 def test_a_random_batch_stands_for_the_crawl(sample):
@@ -86,11 +104,12 @@ def test_asking_beats_random_on_real_pages(data):
     task, errors = load_task("webkb4"), {"auto": [], "random": []}
     for seed in range(2):
         split = split_task(task, seed)
-        advisor = Advisor(split.pool, seed=seed)
+        advisor = Advisor(split.pool, seed=seed, encoder="none")
         for strategy, own in errors.items():
             labels = dict(split.labels)
             while len(labels) < 100:
-                labels |= {url: task.labels[url] for url in advisor.advise(labels, 20, strategy).urls}
+                batch = advisor.advise(labels, 80 if strategy == "random" else 20, strategy)
+                labels |= {url: task.labels[url] for url in batch.urls}
             model = PageClassifier().fit_examples(advisor.examples, labels)
             own.append(error_rate(task, split.test, model.predict(split.test)))
     assert np.mean(errors["auto"]) < min(0.07, np.mean(errors["random"]))
