@@ -50,6 +50,7 @@ class Advisor:
         Processes to use. By default all cores.
     encoder
         The pretrained model that gives a page's meaning: "auto", "none", a name on the Hugging Face hub, or a folder.
+        As in training, it reads the crawl only where the labels go by meaning.
 
     Examples
     --------

@@ -66,6 +66,6 @@ def _map(groups: list[Group], seed: int) -> Figure:
         x, y = central_first[0] if place is None else place
         taken.append(np.array([x, y]))
         box = {"boxstyle": "round,pad=0.2", "facecolor": "white", "edgecolor": colours[code], "alpha": 0.85}
-        axes.text(x, y, " ".join([str(code + 1), *words])[:24], size=9, ha="center", va="center", bbox=box)
+        axes.text(x, y, " ".join([str(code + 1), *words])[:30], size=9, ha="center", va="center", bbox=box)
     axes.set_axis_off()
     return figure
