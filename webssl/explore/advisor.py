@@ -114,14 +114,16 @@ class Advisor:
         # A random sample keeps its near-duplicates, or a test set drawn so would not stand for the crawl.
         if strategy == "random":
             return Advice([self.urls[row] for row in rows[:n]], guesses, shares)
-        # The model is unsure of blank pages too, but their labels teach nothing. Nor does that of a known page's copy.
-        worthy = examples.counted & ~np.isin(examples.originals, examples.originals[~is_open])
-        if teacher != "kind":
-            worthy &= self._is_sampled
         points, known = self._cloud(examples, teacher), np.flatnonzero(~is_open)
-        ranking = self._ranking(strategy, y, beliefs, points, rows[worthy[rows]], known)
+        ranking = self._ranking(strategy, y, beliefs, points, self._worth_asking(rows, known, teacher), known)
         chosen = queries.varied_batch(chain(ranking, rows[examples.counted[rows]], rows), self._texts, n)
         return Advice([self.urls[row] for row in chosen], guesses, shares)
+
+    def _worth_asking(self, rows: np.ndarray, known: np.ndarray, teacher: str | None) -> np.ndarray:
+        """The model is unsure of blank pages too, but their labels teach nothing. Nor does a known page's copy."""
+        originals = self.examples.originals
+        is_new = self.examples.counted & ~np.isin(originals, originals[known])
+        return rows[(is_new if teacher == "kind" else is_new & self._is_sampled)[rows]]
 
     def _ranking(
         self,
