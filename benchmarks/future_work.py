@@ -9,7 +9,7 @@ from webssl import PageVectorizer, TriTrainingClassifier
 from webssl.experiments.protocol import TASKS, error_rate, load_task, split_task
 from webssl.learn.algorithms import make_learner
 
-RUNS = 10
+RUNS = 5
 BOTH = [{}, {"edit_neighbors": 3}, {"n_estimators": 5}, {"n_estimators": 9}]
 OPTIONS = {"linear": BOTH, "nb": [*BOTH, {"incremental": True}]}
 

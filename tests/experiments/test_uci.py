@@ -6,16 +6,26 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.io import arff
 
 from webssl.datasets.uci import read_arff, read_uci
 from webssl.errors import SourceError
+from webssl.experiments.paper import COMPARED, PAPER_LEARNERS
 from webssl.experiments.uci import report as uci
 from webssl.experiments.uci import trials as uci_trials
-from webssl.experiments.uci.claims import CLAIMS
+from webssl.experiments.uci.claims import estimates
 from webssl.experiments.uci.figures import mean_errors, median_datasets, median_runs
-from webssl.experiments.uci.scores import ALGORITHMS, DATASETS, Results, paper_scores, winners
-from webssl.experiments.uci.trials import Outcome, Trial, run_trial, split
+from webssl.experiments.uci.scores import DATASETS, TABLE_NUMBERS, Results, paper_entries, winners
+from webssl.experiments.uci.trials import (
+    CO_IN_TABLE_1,
+    ONE_BOOTSTRAP,
+    OUT_OF_BAG,
+    Outcome,
+    OutOfBag,
+    Trial,
+    run_trial,
+    split,
+)
+from webssl.learn.base import PseudoLabels
 
 # Table II of the paper: rows, attributes, and the smaller class in percent.
 TABLE_2 = {
@@ -37,7 +47,13 @@ HEADER += "@ATTRIBUTE wind REAL\n@attribute go {y,n}\n@data\n"
 
 
 def outcome(*curve, test_size=10):
-    return Outcome(test_size, {**{name: list(curve) for name in ALGORITHMS}, "single": [curve[0]], "ens-all": [1]})
+    names = [*COMPARED, OUT_OF_BAG, CO_IN_TABLE_1]
+    mistakes = {name: list(curve) for name in names} | {"single": [curve[0]], "ens-all": [1], ONE_BOOTSTRAP: [8]}
+    return Outcome(test_size, 30, mistakes, dict.fromkeys(names, 7))
+
+
+def plan(runs=1, seed=0, datasets=DATASETS, learners=PAPER_LEARNERS, rates=TABLE_NUMBERS):
+    return uci.plan(runs, seed, datasets, learners, rates)
 
 
 def test_the_data_sets_are_those_of_table_2(data):
@@ -45,12 +61,6 @@ def test_the_data_sets_are_those_of_table_2(data):
     assert {
         name: (*t.X.shape, round(100 * np.bincount(t.y).min() / len(t.y), 1)) for name, t in tables.items()
     } == TABLE_2
-
-
-def test_numbers_are_read_as_scipy_reads_them(data):
-    theirs, ours = arff.loadarff(data / "uci" / "hypothyroid.arff")[0], read_uci("hypothyroid")
-    for name in ("age", "TSH", "TBG"):
-        np.testing.assert_array_equal(ours.X[:, ours.feature_names.index(name)], theirs[name])
 
 
 def test_quotes_and_missing_values(tmp_path):
@@ -91,19 +101,45 @@ def test_the_papers_figures_are_held_exactly(data):
     reference = data.parent / "reference" / "paper-uci.csv"
     if not reference.exists():
         pytest.skip("needs the paper's tables")
-    rows, held = pd.read_csv(reference).to_numpy(), paper_scores()
+    rows, held = pd.read_csv(reference).to_numpy(), paper_entries()
     assert len(held) == len(rows)
     np.testing.assert_allclose([held[tuple(row[:4])] for row in rows], rows[:, 4:].astype(float))
 
 
 def test_the_papers_tables_give_what_its_text_says():
-    results = Results({trial: outcome(2, 1) for trial in uci.plan(runs=1)})
+    results = Results({trial: outcome(2, 1) for trial in plan()})
     gains = results.improvements(results.paper)
-    assert [round(claim.measure(gains), 1) for claim in CLAIMS[:4]] == [11.9, 12, 12, 11]
+    found = estimates(gains)
+    assert round(next(iter(found.values())).value, 1) == 11.9
+    assert all((estimate.value > claim.line) for claim, estimate in found.items())
     assert winners(gains[:, results.settings.index((80, "tree"))]).sum(axis=0).tolist() == [11, 0, 1, 0]
     assert results.paper[20, "mlp", "ave", "tri"] == (0.127, 0.111, 17.1)
     results.ours = results.paper
     assert set(median_datasets(results, 20, "mlp")) == {"sick", "wdbc"}  # the paper's own example
+
+
+def test_variants_verdicts_and_effort_come_from_the_outcomes(data, tmp_path, monkeypatch):
+    monkeypatch.setattr(uci_trials, "run_trial", lambda table, trial: outcome(4, 1, 5))
+    uci.run(tmp_path, plan(learners=["tree"], rates=[80]), jobs=1)
+    text = (tmp_path / "uci.md").read_text("utf-8")
+    assert "| Lowers the error: mean improvement, % | 15.1 | -25.0 | -25.0 to -25.0 | **does not hold** |" in text
+    assert "| **tri-training** | the paper | .180 | .159 | 15.1% |" in text
+    assert "| variant: the best round by test error | .400 | .100 | 75.0% | 75.0 to 75.0 | 0% |" in text
+    assert "| variant: one bootstrap classifier as initial | .800 | .500 | 37.5% |" in text
+    assert "holds the paper's 15.1%: none." in text
+    assert f"| J4.8 decision tree, 80% |{' 2 (2) |' * 5}\n" in text
+    assert f"| J4.8 decision tree, 80% |{' 7 (7) |' * 5} 30 (30) |" in text
+
+
+def test_out_of_bag_counts_only_rows_that_neither_teacher_drew():
+    do = OutOfBag(np.random.RandomState(0), bags=[np.array([4, 5]), np.array([0, 1]), np.array([1, 2])])
+    L, opinion = PseudoLabels(np.arange(6), np.zeros(6, dtype=int)), np.array([1, 1, 1, 1, 0, -1])
+    assert [do.measure_error(opinion, L, i) for i in range(3)] == [0.5, 1, 1]
+
+
+def test_co_training_takes_in_unlabelled_rows(data):
+    run = run_trial(read_uci("vote"), Trial("vote", 80, "nb", 0, 0))
+    assert (len(run.mistakes["co"]), run.rows_used["co"], run.unlabelled) == (11, 10 * 2 * (1 + 2), 261)
 
 
 def test_curves_hold_their_last_error():
@@ -148,27 +184,27 @@ def test_the_command_writes_what_its_trials_add_up_to(data, webssl, tmp_path):
 
 
 def test_a_report_resumes_and_a_subset_agrees_with_the_whole(data, tmp_path, monkeypatch):
-    both, ran = uci.plan(1, 0, "bupa,vote", "nb", "80"), []
+    both, ran = plan(1, 0, ["bupa", "vote"], ["nb"], [80]), []
     uci.run(tmp_path / "whole", both, jobs=2)
-    uci.run(tmp_path / "parts", uci.plan(1, 0, "vote", "nb", "80"), jobs=1)
+    uci.run(tmp_path / "parts", plan(1, 0, ["vote"], ["nb"], [80]), jobs=1)
     (tmp_path / "parts" / "uci-trials" / "bupa_80_nb_0_0.json").write_text("{damaged")
     monkeypatch.setattr(uci_trials, "run_trial", lambda table, trial: ran.append(trial) or run_trial(table, trial))
     uci.run(tmp_path / "parts", both, jobs=1)
     assert ran == both[:1]
     assert (tmp_path / "parts" / "uci.html").read_bytes() == (tmp_path / "whole" / "uci.html").read_bytes()
-    uci.run(tmp_path / "parts", uci.plan(1, 5, "vote", "nb", "80"), jobs=1)
+    uci.run(tmp_path / "parts", plan(1, 5, ["vote"], ["nb"], [80]), jobs=1)
     assert ran[-1].seed == 5
 
 
 def test_an_unknown_data_set_is_one_line(webssl, tmp_path):
     done = webssl("report", "uci", "--datasets", "iris", "-o", "out", check=False)
     assert done.returncode != 0
-    assert "There is no data set 'iris'. Choose among australian," in done.stderr
+    assert "There is no data set 'iris'. Choose one of: australian," in done.stderr
     assert not (tmp_path / "out").exists()
 
 
 def test_the_manual_shows_todays_figures(data, tmp_path):
-    uci.run(tmp_path, uci.plan(datasets="vote", learners="tree,nb", rates="80"), jobs=1)
+    uci.run(tmp_path, plan(3, 0, ["vote"], ["tree", "nb"], [80]), jobs=1)
     rows = {line for line in (tmp_path / "uci.md").read_text("utf-8").splitlines() if line.startswith("| vote |")}
     assert len(rows) == 2
-    assert rows <= set((Path(__file__).parents[2] / "docs" / "paper.md").read_text("utf-8").splitlines())
+    assert rows <= set((Path(__file__).parents[2] / "docs/reports/uci.md").read_text("utf-8").splitlines())

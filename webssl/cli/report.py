@@ -1,5 +1,6 @@
 """webssl report: repeat an experiment and write it up."""
 
+from collections.abc import Collection
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -44,9 +45,12 @@ def uci(
     rates: Annotated[str | None, _some("of the unlabel rates 80, 60, 40 and 20")] = None,
 ) -> None:
     """The paper's Tables III to VI and Figures 1 to 6, on 12 UCI data sets. Run it again to resume."""
+    from webssl.experiments.paper import PAPER_LEARNERS
     from webssl.experiments.uci.report import plan, run
+    from webssl.experiments.uci.scores import DATASETS, TABLE_NUMBERS
 
-    trials = plan(runs, seed, datasets, learners, rates)
+    names, kinds = _chosen("data set", datasets, DATASETS), _chosen("learner", learners, PAPER_LEARNERS)
+    trials = plan(runs, seed, names, kinds, map(int, _chosen("rate", rates, list(map(str, TABLE_NUMBERS)))))
     with progress("UCI trials", len(trials)) as advance:
         page = run(output, trials, jobs, advance)
     print(page)
@@ -74,8 +78,8 @@ def benchmark(
     print(page)
 
 
-def _chosen(what: str, text: str | None, choices: tuple[str, ...]) -> list[str]:
+def _chosen(what: str, text: str | None, choices: Collection[str]) -> list[str]:
     names = [name.strip() for name in text.split(",")] if text else list(choices)
     for name in names:
         require_choice(what, name, choices)
-    return list(dict.fromkeys(names))
+    return [choice for choice in choices if choice in names]

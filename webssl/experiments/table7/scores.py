@@ -3,11 +3,13 @@
 import math
 import tomllib
 from importlib.resources import files
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from webssl.experiments.table7.trials import Line
+from webssl.experiments.table7.trials import HYPOTHESIS, Line
+from webssl.output.tables import write_table
 
 _PAPER = tomllib.loads(files("webssl.experiments.table7").joinpath("paper.toml").read_text("utf-8"))
 
@@ -46,6 +48,17 @@ def _csv_row(line: Line, summary: Summary) -> dict[str, object]:
     figures = {name: shown("{:.4f}", value) for name, value in summary._asdict().items()}
     keys = {"algorithm": line.algorithm, "learner": line.learner, "row": line.row}
     return {**keys, **figures, "improv": shown("{:.1f}", summary.improvement), "selection": line.selection}
+
+
+def write_runs(runs: Runs, first_seed: int, path: Path) -> None:
+    """Each hypothesis's errors in each run, for those who want statistics of their own."""
+    rows = (
+        [line.selection, line.algorithm, line.learner, seed, f"{initial:.4f}", f"{final:.4f}"]
+        for line, errors in runs.items()
+        if line.row == HYPOTHESIS
+        for seed, (initial, final) in enumerate(errors, first_seed)
+    )
+    write_table(["selection", "algorithm", "learner", "seed", "initial", "final"], rows, path)
 
 
 def shown(layout: str, value: float) -> str:

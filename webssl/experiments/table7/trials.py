@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from webssl.experiments.paper import COMPARED, PAPER_LEARNERS
 from webssl.experiments.protocol import Split, Task, error_rate, split_task
-from webssl.experiments.uci.scores import ALGORITHMS, LEARNERS
-from webssl.learn.algorithms import fit_algorithm
+from webssl.learn.algorithms import DEFAULT_ALGORITHM, fit_algorithm
 from webssl.learn.base import UNLABELLED, RoundsClassifier
 from webssl.model.classifier import PageClassifier
 from webssl.model.vectorizer import PageVectorizer
@@ -27,7 +27,7 @@ class Line(NamedTuple):
     row: str = HYPOTHESIS
 
 
-DEFAULT = Line("none", "multiview", "linear")
+DEFAULT_LINE = Line("none", DEFAULT_ALGORITHM, "linear")
 Errors = dict[Line, tuple[float, float]]  # initial and final test error
 
 
@@ -35,14 +35,14 @@ def run_trial(task: Task, trial: tuple[int, str]) -> Errors:
     """The errors on the split of one seed, with features chosen in one way."""
     seed, selection = trial
     pages = split_task(task, seed)
-    if selection == DEFAULT.selection:
-        return {DEFAULT: _default_errors(task, pages, seed)}
+    if selection == DEFAULT_LINE.selection:
+        return {DEFAULT_LINE: _default_errors(task, pages, seed)}
     classes = sorted(set(pages.labels.values()))
     y, truth = _codes(pages.pool, pages.labels, classes), _codes(pages.test, task.labels, classes)
     choosing = _codes(pages.pool, task.labels, classes) if selection == "pool" else y  # the one deliberate leak
     X, test, views = _features(pages, choosing)
     errors = {}
-    for algorithm, learner in product(ALGORITHMS, LEARNERS):
+    for algorithm, learner in product(COMPARED, PAPER_LEARNERS):
         model = fit_algorithm(algorithm, learner, X, y, views, binary=True, seed=seed)
         initial, final = (_errors_of_parts(model, test, truth, round) for round in (0, None))
         for row, before, after in zip(rows_of(algorithm), initial, final, strict=True):

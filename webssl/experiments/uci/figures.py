@@ -7,11 +7,13 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from webssl.experiments.uci.scores import ALGORITHMS, LEARNERS, Results
+from webssl.experiments.paper import COMPARED, PAPER_LEARNERS
+from webssl.experiments.uci.scores import Results
 from webssl.experiments.uci.trials import Outcome
 from webssl.output.document import COLOURS, Document
 
 BASELINES = {"single": "--", "ens-all": ":"}
+DRAWN = [*COMPARED, *BASELINES]
 Curves = Mapping[str, Sequence[float]]  # by algorithm or baseline, a value for each round
 
 
@@ -46,10 +48,10 @@ def add_figures(report: Document, results: Results) -> None:
 
 def mean_errors(results: Results, rate: int, learner: str) -> Curves:
     runs = [run for dataset in results.datasets for run in results.runs[rate, learner, dataset]]
-    rounds = max(len(curve) for run in runs for curve in run.mistakes.values())
+    rounds = max(len(run.mistakes[name]) for run in runs for name in COMPARED)
     return {
         name: np.mean([_held(run.mistakes[name], rounds) / run.test_size for run in runs], axis=0).tolist()
-        for name in [*ALGORITHMS, *BASELINES]
+        for name in DRAWN
     }
 
 
@@ -61,7 +63,7 @@ def median_datasets(results: Results, rate: int, learner: str) -> list[str]:
 
 
 def median_runs(runs: list[Outcome]) -> Curves:
-    by_final = {name: sorted((run.mistakes[name] for run in runs), key=lambda c: c[-1]) for name in runs[0].mistakes}
+    by_final = {name: sorted((run.mistakes[name] for run in runs), key=lambda c: c[-1]) for name in DRAWN}
     return {name: curves[len(runs) // 2] for name, curves in by_final.items()}
 
 
@@ -70,8 +72,8 @@ def _held(curve: Sequence[float], rounds: int) -> np.ndarray:
 
 
 def _add(report: Document, figure: Figure, first_number: int, learner: str, what: str) -> None:
-    number = first_number + list(LEARNERS).index(learner)
-    report.figure(figure, f"uci-figure{number}", f"Figure {number}. {LEARNERS[learner]}: {what}.")
+    number = first_number + list(PAPER_LEARNERS).index(learner)
+    report.figure(figure, f"uci-figure{number}", f"Figure {number}. {PAPER_LEARNERS[learner]}: {what}.")
 
 
 def _figure(panels: Mapping[str, Curves], measure: str, one_scale: bool = False) -> Figure:
@@ -87,7 +89,7 @@ def _figure(panels: Mapping[str, Curves], measure: str, one_scale: bool = False)
 
 def _draw(axes: Axes, curves: Curves) -> None:
     rounds = max(2, *map(len, curves.values()))
-    for (name, label), colour, marker in zip(ALGORITHMS.items(), COLOURS, "os^v", strict=False):
+    for (name, label), colour, marker in zip(COMPARED.items(), COLOURS, "os^v", strict=False):
         layer = 3 if name == "tri" else 2
         axes.plot(_held(curves[name], rounds), label=label, color=colour, marker=marker, markersize=4, zorder=layer)
     for name, dashes in BASELINES.items():

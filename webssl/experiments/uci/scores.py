@@ -3,25 +3,25 @@
 import math
 import tomllib
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from importlib.resources import files
 from itertools import product
+from operator import methodcaller
 from typing import NamedTuple
 
 import numpy as np
 
+from webssl.experiments.paper import COMPARED, PAPER_LEARNERS
 from webssl.experiments.uci.trials import Outcome, Trial
 
 _PAPER = tomllib.loads(files("webssl.experiments.uci").joinpath("paper.toml").read_text("utf-8"))
 
 AVERAGE = "ave"
 DATASETS = [name for name in _PAPER["columns"] if name != AVERAGE]
-TABLES = {80: "III", 60: "IV", 40: "V", 20: "VI"}  # by unlabel rate
-LEARNERS = {"tree": "J4.8 decision tree", "mlp": "BP neural network", "nb": "Naive Bayes"}
-ALGORITHMS = {"tri": "tri-training", "co": "co-training", "self1": "self-training1", "self2": "self-training2"}
+TABLE_NUMBERS = {80: "III", 60: "IV", 40: "V", 20: "VI"}  # by unlabel rate
 
 
-class Score(NamedTuple):
+class Entry(NamedTuple):
     """Test errors, and the improvement in percent. NaN is unreadable in the paper, or an improvement on no error."""
 
     initial: float
@@ -29,7 +29,7 @@ class Score(NamedTuple):
     improvement: float
 
 
-Scores = dict[tuple[int, str, str, str], Score]  # by rate, learner, data set or AVERAGE, and algorithm
+Entries = dict[tuple[int, str, str, str], Entry]  # by rate, learner, data set or AVERAGE, and algorithm
 
 
 class Results:
@@ -41,31 +41,34 @@ class Results:
             self.runs[trial.rate, trial.learner, trial.dataset].append(outcome)
         self.rates, self.learners, self.datasets = (list(dict.fromkeys(each)) for each in zip(*self.runs, strict=True))
         self.settings = list(product(self.rates, self.learners))
-        self.ours = self._with_averages({(*key, a): _score(self.runs[key], a) for key in self.runs for a in ALGORITHMS})
-        self.paper = paper_scores() if self.datasets == DATASETS else self._with_averages(paper_scores())
+        self.cases: list[tuple[int, str, str]] = [
+            (*setting, dataset) for dataset, setting in product(self.datasets, self.settings)
+        ]
+        ours = {(*case, a): pooled(self.runs[case], methodcaller("ends", a)) for case in self.cases for a in COMPARED}
+        self.ours = self._with_averages(ours)
+        self.paper = paper_entries() if self.datasets == DATASETS else self._with_averages(paper_entries())
 
-    def improvements(self, scores: Scores) -> np.ndarray:
+    def improvements(self, entries: Entries) -> np.ndarray:
         """Data sets by settings by algorithms."""
-        keys = product(self.datasets, self.settings, ALGORITHMS)
-        values = [scores[(*setting, dataset, algorithm)].improvement for dataset, setting, algorithm in keys]
-        return np.reshape(values, (len(self.datasets), len(self.settings), len(ALGORITHMS)))
+        values = [entries[(*case, algorithm)].improvement for case, algorithm in product(self.cases, COMPARED)]
+        return np.reshape(values, (len(self.datasets), len(self.settings), len(COMPARED)))
 
-    def _with_averages(self, scores: Scores) -> Scores:
+    def _with_averages(self, entries: Entries) -> Entries:
         """As in the paper, the average improvement is the mean of the data sets' improvements."""
-        for (rate, learner), algorithm in product(self.settings, ALGORITHMS):
-            table = np.array([scores[rate, learner, dataset, algorithm] for dataset in self.datasets])
+        for (rate, learner), algorithm in product(self.settings, COMPARED):
+            table = np.array([entries[rate, learner, dataset, algorithm] for dataset in self.datasets])
             initial, final = table[:, :2].mean(axis=0).tolist()
-            scores[rate, learner, AVERAGE, algorithm] = Score(initial, final, float(mean_of_known(table[:, 2])))
-        return scores
+            entries[rate, learner, AVERAGE, algorithm] = Entry(initial, final, float(mean_of_known(table[:, 2])))
+        return entries
 
 
-def paper_scores() -> Scores:
-    scores = {}
-    for rate, learner, algorithm in product(TABLES, LEARNERS, ALGORITHMS):
+def paper_entries() -> Entries:
+    entries = {}
+    for rate, learner, algorithm in product(TABLE_NUMBERS, PAPER_LEARNERS, COMPARED):
         lists = _PAPER[str(rate)][learner][algorithm]
-        for dataset, initial, final, gain in zip(_PAPER["columns"], *map(lists.get, Score._fields), strict=True):
-            scores[rate, learner, dataset, algorithm] = Score(initial / 1000, final / 1000, gain)
-    return scores
+        for dataset, initial, final, gain in zip(_PAPER["columns"], *map(lists.get, Entry._fields), strict=True):
+            entries[rate, learner, dataset, algorithm] = Entry(initial / 1000, final / 1000, gain)
+    return entries
 
 
 def mean_of_known(values: np.ndarray, axis: int | None = None) -> np.ndarray:
@@ -78,8 +81,9 @@ def winners(values: np.ndarray) -> np.ndarray:
     return values >= np.fmax.reduce(values, axis=-1, keepdims=True) - 1e-9
 
 
-def _score(runs: list[Outcome], algorithm: str) -> Score:
-    initial, final = (sum(run.mistakes[algorithm][round] for run in runs) for round in (0, -1))
+def pooled(runs: list[Outcome], mistakes: Callable[[Outcome], tuple[int, int]]) -> Entry:
+    """The entry of a case, from each run's initial and final mistakes."""
+    initial, final = np.sum([mistakes(run) for run in runs], axis=0).tolist()
     tested = sum(run.test_size for run in runs)
     improvement = 100 * (initial - final) / initial if initial else math.nan if final else 0.0
-    return Score(initial / tested, final / tested, improvement)
+    return Entry(initial / tested, final / tested, improvement)

@@ -2,7 +2,8 @@
 
 import hashlib
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
+from fractions import Fraction
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -10,17 +11,20 @@ import numpy as np
 from sklearn.model_selection import train_test_split
 
 from webssl.datasets.uci import DataSet
-from webssl.learn.base import UNLABELLED, RoundsClassifier
+from webssl.learn.base import UNLABELLED, PseudoLabels, RoundsClassifier
 from webssl.learn.learners.c45.classifier import C45Classifier
 from webssl.learn.learners.naive_bayes import NaiveBayesClassifier
 from webssl.learn.learners.network import BPNetworkClassifier
 from webssl.learn.papers.co_training import CoTrainingClassifier
 from webssl.learn.papers.self_training import SelfTraining1Classifier, SelfTraining2Classifier
+from webssl.learn.papers.table1 import Procedures
 from webssl.learn.papers.tri_training import TriTrainingClassifier
 from webssl.output.document import versions
 from webssl.output.files import whole_file
 
 TEST_SHARE = 0.25
+CO_TRAINING_ROUNDS = 10  # its classifiers never stop changing, so it gets more rounds than tri-training takes
+OUT_OF_BAG, CO_IN_TABLE_1, ONE_BOOTSTRAP = "tri-training out of bag", "co-training in Table I", "one bootstrap"
 BASE_LEARNERS = {"tree": C45Classifier, "mlp": BPNetworkClassifier, "nb": NaiveBayesClassifier}
 
 
@@ -38,10 +42,35 @@ class Trial(NamedTuple):
 
 @dataclass(frozen=True)
 class Outcome:
-    """How many test rows each algorithm got wrong after each round; also the `single` and `ens-all` baselines."""
+    """What each algorithm and variant did, and the mistakes of the `single` and `ens-all` baselines."""
 
     test_size: int
-    mistakes: dict[str, list[int]]
+    unlabelled: int
+    mistakes: dict[str, list[int]]  # test rows that were wrong after each round
+    rows_used: dict[str, int]  # unlabelled rows that any classifier learnt from
+
+    def ends(self, name: str) -> tuple[int, int]:
+        return self.mistakes[name][0], self.mistakes[name][-1]
+
+
+@dataclass
+class OutOfBag(Procedures):
+    """The pair's error is measured on the labelled rows that are in neither's bootstrap sample."""
+
+    bags: list[np.ndarray] = field(default_factory=list)
+
+    def bootstrap_sample(self, L: PseudoLabels) -> PseudoLabels:
+        sample = super().bootstrap_sample(L)
+        self.bags.append(sample.rows)
+        return sample
+
+    def measure_error(self, opinion: np.ndarray, L: PseudoLabels, i: int) -> Fraction:
+        in_bag = np.isin(L.rows, np.concatenate(self.bags[:i] + self.bags[i + 1 :]))
+        return super().measure_error(opinion, L[~in_bag], i)
+
+
+class OutOfBagTriTraining(TriTrainingClassifier):
+    procedures = OutOfBag
 
 
 def split(y: np.ndarray, trial: Trial) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -60,16 +89,21 @@ def run_trial(data: DataSet, trial: Trial) -> Outcome:
     pool = np.union1d(labelled, unlabelled)
     known = np.where(np.isin(pool, labelled), data.y[pool], UNLABELLED)
 
-    def mistakes_by_round(model: RoundsClassifier, y: np.ndarray) -> list[int]:
-        rounds = range(len(model.fit(data.X[pool], y).history_))
-        return [int((model.predict(data.X[test], round) != data.y[test]).sum()) for round in rounds]
+    def mistakes_by_round(model: RoundsClassifier) -> list[int]:
+        return [int((model.predict(data.X[test], round) != data.y[test]).sum()) for round in range(len(model.history_))]
 
-    mistakes = {name: mistakes_by_round(model, known) for name, model in _algorithms(data, trial).items()}
+    models = {name: model.fit(data.X[pool], known) for name, model in _algorithms(data, trial).items()}
+    mistakes = {name: mistakes_by_round(model) for name, model in models.items()}
     mistakes["single"] = mistakes["self2"][:1]  # self-training2 starts as one classifier that learnt from L
+    mistakes[ONE_BOOTSTRAP] = [int((models["tri"].predict_components(data.X[test], 0)[0] != data.y[test]).sum())]
     # With nothing unlabelled, tri-training is bagging of three classifiers.
     bagging = TriTrainingClassifier(_learner(data, trial), random_state=trial.seed_for("bagging", trial.run))
-    mistakes["ens-all"] = mistakes_by_round(bagging, data.y[pool])
-    return Outcome(len(test), mistakes)
+    mistakes["ens-all"] = mistakes_by_round(bagging.fit(data.X[pool], data.y[pool]))
+    return Outcome(len(test), len(unlabelled), mistakes, {name: _rows_used(model) for name, model in models.items()})
+
+
+def _rows_used(model: RoundsClassifier) -> int:
+    return len({row for record in model.history_ for guessed in record.pseudo_labels for row in guessed.rows.tolist()})
 
 
 def _algorithms(data: DataSet, trial: Trial) -> dict[str, RoundsClassifier]:
@@ -79,9 +113,11 @@ def _algorithms(data: DataSet, trial: Trial) -> dict[str, RoundsClassifier]:
     learner, pair = _learner(data, trial), [_learner(data, trial, view) for view in views]
     return {
         "tri": TriTrainingClassifier(learner, random_state=seed),
-        "co": CoTrainingClassifier(pair, views=views, stop="table1", random_state=seed),
+        "co": CoTrainingClassifier(pair, views=views, n_rounds=CO_TRAINING_ROUNDS, random_state=seed),
         "self1": SelfTraining1Classifier(learner, random_state=seed),
         "self2": SelfTraining2Classifier(learner, random_state=seed),
+        OUT_OF_BAG: OutOfBagTriTraining(learner, random_state=seed),
+        CO_IN_TABLE_1: CoTrainingClassifier(pair, views=views, stop="table1", random_state=seed),
     }
 
 
