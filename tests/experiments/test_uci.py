@@ -122,11 +122,11 @@ def test_variants_verdicts_and_effort_come_from_the_outcomes(data, tmp_path, mon
     monkeypatch.setattr(uci_trials, "run_trial", lambda table, trial: outcome(4, 1, 5))
     uci.run(tmp_path, plan(learners=["tree"], rates=[80]), jobs=1)
     text = (tmp_path / "uci.md").read_text("utf-8")
-    assert "| Lowers the error: mean improvement, % | 15.1 | -25.0 | -25.0 to -25.0 | **does not hold** |" in text
-    assert "| **tri-training** | the paper | .180 | .159 | 15.1% |" in text
+    assert "| Lowers the error: mean improvement, % | 15.0 | -25.0 | -25.0 to -25.0 | **does not hold** |" in text
+    assert "| **tri-training** | the paper | .180 | .159 | 15.0% |" in text
     assert "| variant: the best round by test error | .400 | .100 | 75.0% | 75.0 to 75.0 | 0% |" in text
     assert "| variant: one bootstrap classifier as initial | .800 | .500 | 37.5% |" in text
-    assert "holds the paper's 15.1%: none." in text
+    assert "holds the paper's 15.0%: none." in text
     assert f"| J4.8 decision tree, 80% |{' 2 (2) |' * 5}\n" in text
     assert f"| J4.8 decision tree, 80% |{' 7 (7) |' * 5} 30 (30) |" in text
 

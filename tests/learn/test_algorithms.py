@@ -25,9 +25,9 @@ def test_reading_the_registry_imports_no_estimator():
 @pytest.mark.parametrize("learner", LEARNERS)
 def test_every_learner_learns_on_full_features(data, algo, learner):
     task = load_task("webkb-course")
-    split = split_task(task, 0, labels_a_class=10)
-    model = PageClassifier(algo, learner=learner, jobs=1).fit(split.pool, split.labels)
-    assert error_rate(task, split.test, model.predict(split.test)) < 0.15  # one class for all gives 0.22
+    split = split_task(task, 0, labels_a_class=40)  # on fewer, a tree's one test is a matter of luck
+    model = PageClassifier(algo, learner=learner, encoder="none", jobs=1).fit(split.pool, split.labels)
+    assert error_rate(task, split.test, model.predict(split.test)) < 0.1  # one class for all gives 0.22
 
 
 def test_the_network_learns_as_many_classes_as_a_model_may_have():
