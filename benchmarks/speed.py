@@ -52,6 +52,7 @@ class Files:
         self.crawl = write_crawl(self.folder / "crawl.jsonl", copied(html_by_url(task), copies))
         self.labels = write_labels(self.folder / "labels.csv", split_task(load_task(task), seed=0).labels)
         self.model, self.output = self.folder / "model.webssl", self.folder / "out.csv"
+        self.others_output = self.folder / "other.csv"  # webssl does not write over a table that is not its own
         self.train = [*WEBSSL, "train", self.crawl, "--labels", self.labels, "-o", self.model]
         self.predict = [*WEBSSL, "predict", self.model, self.crawl, "-o", self.output]
         measure(*self.train)
@@ -86,7 +87,9 @@ def race(part, options):
         print_race(part, "train", in_turns({"webssl": files.train} | theirs, options.runs))
     if options.job != "train":
         ours = {"webssl": files.predict} | ({"webssl --fast": [*files.predict, "--fast"]} if MINILM in peers else {})
-        theirs = {name: [*peer(name), "predict", model, files.crawl, files.output] for name, model in models.items()}
+        theirs = {
+            name: [*peer(name), "predict", model, files.crawl, files.others_output] for name, model in models.items()
+        }
         print_race(part, "predict", in_turns(ours | theirs, options.runs))
 
 
@@ -101,7 +104,7 @@ def api(options):
     print_header("Corpus", "Job", "Commands, seconds", "Python, seconds", "Python takes")
     for task in ("webkb", "wcxb"):
         files = files_of(task, 1)
-        paths = [files.crawl, files.labels, files.model, files.output]
+        paths = [files.crawl, files.labels, files.model, files.others_output]
         scripts = {("Python", job): [sys.executable, "-c", script, *paths] for job, script in SCRIPTS.items()}
         costs = in_turns({"train": files.train, "predict": files.predict} | scripts, options.runs)
         for job in SCRIPTS:
