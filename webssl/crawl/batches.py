@@ -101,18 +101,25 @@ def page_batches(items: Iterable[Any], most_pages: int | None = None, seconds: f
     batch: list[Item] = []
     size, began = 0, time.monotonic()
     for item in items:
-        if isinstance(item, Page):
-            size += len(item.record or item.html or item.text or "")
-        elif item is not PAUSE and not isinstance(item, Redirect):
-            raise SourceError(f"Expected Page records, not {type(item).__name__}. Read files with read_pages().")
         if item is not PAUSE:
             batch.append(item)
-        is_full = size >= BATCH_BYTES or len(batch) == (most_pages or BATCH_PAGES)
-        if is_full or item is PAUSE or (seconds and time.monotonic() - began > seconds):
-            yield from [batch] * bool(batch) + [PAUSE] * (item is PAUSE)
+            size += _size(item)
+        is_late = item is PAUSE or (seconds and time.monotonic() - began > seconds)
+        if batch and (is_late or size >= BATCH_BYTES or len(batch) == (most_pages or BATCH_PAGES)):
+            yield batch
             batch, size, began = [], 0, time.monotonic()
+        if item is PAUSE:
+            yield PAUSE
     if batch:
         yield batch
+
+
+def _size(item: Item) -> int:
+    if isinstance(item, Page):
+        return len(item.record or item.html or item.text or "")
+    if isinstance(item, Redirect):
+        return 0
+    raise SourceError(f"Expected Page records, not {type(item).__name__}. Read files with read_pages().")
 
 
 def read_batch(batch: Batch, log: SkipLog, keep: Keep = USUAL) -> Iterable[Item]:
