@@ -65,7 +65,7 @@ def test_the_released_models_hold_every_stored_type():
     documents = "".join(zipfile.Path(path, "model.json").read_text() for path in RELEASED.glob("*/*.webssl"))
     assert {name for name in model_file.TYPES if f'"type": "{name}"' not in documents} == {
         "FrozenNaiveBayes",  # for tables, not pages
-        *("Encoder", "EncoderStage", "PlattScaling", "Familiarity"),
+        *("Encoder", "EncoderStage", "PlattScaling", "Tempering", "Familiarity"),
     }
 
 

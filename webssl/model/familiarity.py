@@ -7,32 +7,37 @@ import numpy as np
 
 from webssl.features.vocabulary import Reading
 
-NO_CONTENT, UNFAMILIAR = "no content", "unlike the training crawl"
+NO_CONTENT, UNFAMILIAR = "little or no content", "unlike the training crawl"
 PAGES_JUDGED = 2000
-FAMILIAR_PAGES = 0.95  # of the crawl's own, which lose no confidence for their terms
-LEAST_RANGE = 0.08  # of novelty, over which confidence falls
-LEAST_TRUST = 0.25  # an unfamiliar page's label is still the best guess
-SHORT_PAGES = 0.1  # of the crawl's own, which lose confidence for saying little
-ENOUGH_WORDS = 60  # in any crawl
-NOTED_BELOW = 0.7
+TRUST = (1.0, 0.86, 0.8, 0.25)  # at each of a model's novelties; even a foreign page's label is the best guess
+FAMILIAR_PAGES = 0.95
+SMALL_STEP, LARGE_STEP = 0.015, 0.06  # the least between those novelties
+WORDS, CONTENT = (0, 0.3, 1, 1.15), (0, 0.55, 0.74, 1)  # by a page's words, as a multiple of `few_words`
+SHORT_PAGES = 0.1
+FEW_WORDS = 60  # at most, however long the crawl's pages are
+NOTED_BELOW = 0.75
 
 
 @dataclass(frozen=True)
 class Familiarity:
     """A page's novelty is the share of its terms that the crawl lacks, as a mean over `views`.
 
-    Trust in a prediction falls as novelty goes from `familiar` to `foreign`, and as the first of those views has
-    fewer than `enough_words` different words.
+    Attributes
+    ----------
+    novelties
+        Four in rising order. Trust falls a little between the first two, which few of the crawl's own pages pass,
+        and a lot between the last two, which few pages of a new site of the same sort pass.
+    few_words
+        A page with no more different words than this, in the first of the views, says too little to be sure of.
     """
 
     views: tuple[str, ...]
-    familiar: float
-    foreign: float
-    enough_words: float
+    novelties: tuple[float, ...]
+    few_words: float
 
     def __post_init__(self) -> None:
-        if not (self.familiar < self.foreign and self.enough_words > 0):
-            raise ValueError("familiarity needs a range")
+        if not (len(self.novelties) == len(TRUST) and (np.diff(self.novelties) > 0).all() and self.few_words > 0):
+            raise ValueError("familiarity needs rising novelties")
 
     def discounted(
         self, probabilities: np.ndarray, readings: Mapping[str, Reading], blank: np.ndarray
@@ -40,39 +45,45 @@ class Familiarity:
         """The probabilities, moved towards equal odds and towards those of a `blank` page, and a note on each page."""
         own = [readings[view] for view in self.views]
         novelty = _novelty([each.terms.cells_a_row() for each in own], [each.n_terms for each in own])
-        trust = np.interp(novelty, [self.familiar, self.foreign], [1, LEAST_TRUST])[:, None]
-        content = np.minimum(own[0].n_terms / self.enough_words, 1)[:, None]
-        notes = np.select([content[:, 0] < NOTED_BELOW, trust[:, 0] < NOTED_BELOW], [NO_CONTENT, UNFAMILIAR], "")
-        trusted = trust * probabilities + (1 - trust) / probabilities.shape[1]
-        return content * trusted + (1 - content) * blank, notes.tolist()
+        trust, content = (
+            np.interp(novelty, self.novelties, TRUST),
+            np.interp(own[0].n_terms / self.few_words, WORDS, CONTENT),
+        )
+        notes = np.where(content < NOTED_BELOW, NO_CONTENT, np.where(trust < NOTED_BELOW, UNFAMILIAR, ""))
+        trusted = trust[:, None] * probabilities + (1 - trust[:, None]) / probabilities.shape[1]
+        return content[:, None] * trusted + (1 - content[:, None]) * blank, notes.tolist()
 
 
 def learn_familiarity(readings: Mapping[str, Reading], rows: np.ndarray, sites: np.ndarray) -> Familiarity:
-    """Learn from these rows how novel and how short a page of the same sort can be, on a site that is new."""
-    sites = sites[rows]
+    """Learn from these rows how novel each would be had it been left out, alone or with its whole site."""
+    sites, alone = sites[rows], np.arange(len(rows))
     judged = np.random.default_rng(0).permutation(len(rows))[:PAGES_JUDGED]
-    # Without the site that is most of the crawl there is nothing left to compare with, so its pages stand alone.
-    groups = np.where(np.bincount(sites)[sites] > 2 / 3 * len(rows), sites.max() + 1 + np.arange(len(rows)), sites)
-    known = [_known_elsewhere(reading, rows, groups, judged) for reading in readings.values()]
+    # Without a site that is most of the crawl there is nothing left to compare with, so its pages stay alone.
+    by_site = np.where(np.bincount(sites)[sites] > 2 / 3 * len(rows), sites.max() + 1 + alone, sites)
     n_terms = [reading.n_terms[rows[judged]] for reading in readings.values()]
-    usual, familiar = np.quantile(_novelty(known, n_terms), [0.5, FAMILIAR_PAGES]).tolist()
-    enough_words = float(np.clip(np.quantile(n_terms[0], SHORT_PAGES), 1, ENOUGH_WORDS))
-    return Familiarity(tuple(readings), familiar, familiar + max(familiar - usual, LEAST_RANGE), enough_words)
+    known = zip(*(_known_elsewhere(reading, rows, by_site, judged) for reading in readings.values()), strict=True)
+    (usual, own), (_, new_site) = (
+        np.quantile(_novelty(each, n_terms), [0.5, FAMILIAR_PAGES]).tolist() for each in known
+    )
+    new_site = max(new_site, own + 2 * SMALL_STEP)
+    novelties = (own, own + SMALL_STEP, new_site, new_site + max(own - usual, LARGE_STEP))
+    few_words = float(np.clip(np.quantile(n_terms[0], SHORT_PAGES) / WORDS[-1], 1 / WORDS[-1], FEW_WORDS))
+    return Familiarity(tuple(readings), novelties, few_words)
 
 
-def _known_elsewhere(reading: Reading, rows: np.ndarray, groups: np.ndarray, judged: np.ndarray) -> np.ndarray:
-    """For each judged page, how many of its terms would be in the vocabulary without its group's pages."""
+def _known_elsewhere(reading: Reading, rows: np.ndarray, sites: np.ndarray, judged: np.ndarray) -> list[np.ndarray]:
+    """For each judged page, how many of its terms would be in the vocabulary without it, and without its site."""
     from scipy.sparse import csr_matrix
 
     presence = reading.terms.tocsr()[rows].sign()
     cells = presence[judged].tocoo()
     if not cells.nnz:
-        return np.zeros(len(judged))
-    pages_with_term = np.bincount(presence.indices, minlength=presence.shape[1])
-    in_group = csr_matrix((np.ones(len(rows)), (groups, np.arange(len(rows))))) @ presence
-    in_group.sort_indices()
-    elsewhere = pages_with_term[cells.col] - in_group[groups[judged][cells.row], cells.col].A1
-    return np.bincount(cells.row, elsewhere >= pages_with_term[cells.col].min(), len(judged))
+        return [np.zeros(len(judged))] * 2
+    pages_with_term = np.bincount(presence.indices)[cells.col]
+    by_site = csr_matrix((np.ones(len(rows)), (sites, np.arange(len(rows))))) @ presence
+    by_site.sort_indices()
+    on_own_site, least = by_site[sites[judged][cells.row], cells.col].A1, pages_with_term.min()
+    return [np.bincount(cells.row, pages_with_term - out >= least, len(judged)) for out in (1, on_own_site)]
 
 
 def _novelty(known: Sequence[np.ndarray], n_terms: Sequence[np.ndarray]) -> np.ndarray:

@@ -16,7 +16,7 @@ from webssl.features.encoder.encoder import Encoder
 from webssl.features.space import FeatureSpace
 from webssl.features.vocabulary import Vocabulary
 from webssl.learn.algorithms import ALGORITHMS, LEARNERS
-from webssl.learn.calibration import PlattScaling
+from webssl.learn.calibration import PlattScaling, Tempering
 from webssl.learn.frozen import classifiers as frozen
 from webssl.learn.frozen import learners as frozen_learners
 from webssl.model.archive import DOCUMENT, FORMAT_VERSION, open_archive
@@ -30,7 +30,7 @@ from webssl.records import ParsedPage
 TYPES: dict[str, Any] = {
     kind.__name__: kind
     for kind in (
-        *(Model, FeatureSpace, Vocabulary, Encoder, EncoderStage, PlattScaling, Familiarity),
+        *(Model, FeatureSpace, Vocabulary, Encoder, EncoderStage, PlattScaling, Tempering, Familiarity),
         *(*vars(frozen).values(), *vars(frozen_learners).values()),
     )
     if isinstance(kind, type) and dataclasses.is_dataclass(kind)

@@ -15,7 +15,7 @@ from webssl.features.space import FeatureSpace
 from webssl.features.views import ANCHOR_VIEWS
 from webssl.features.vocabulary import Reading, TermReader, Vocabulary
 from webssl.learn.algorithms import DEFAULT_ALGORITHM
-from webssl.learn.calibration import PlattScaling
+from webssl.learn.calibration import PlattScaling, Tempering, is_rare
 from webssl.learn.frozen.classifiers import Frozen, Linear, smoothed, softmax
 from webssl.model.familiarity import Familiarity
 from webssl.records import ParsedPage, Prediction
@@ -70,7 +70,7 @@ class Model:
     encoder_stage
         For a model that an encoder taught.
     scaling
-        What calibrates the confidence of a classifier that does not do so itself.
+        What calibrates the confidence of a paper's algorithm, or that of the default's rare classes.
     familiarity, other_vocabularies
         What lowers the confidence of a strange page, and the views that it reads beside the classifier's.
     """
@@ -87,7 +87,7 @@ class Model:
     classifier: Frozen
     smoothing: float = 0.0
     encoder_stage: EncoderStage | None = None
-    scaling: PlattScaling | None = None
+    scaling: PlattScaling | Tempering | None = None
     familiarity: Familiarity | None = None
     other_vocabularies: tuple[Vocabulary, ...] = ()
 
@@ -156,8 +156,11 @@ class Model:
         return TermReader(self.space.vocabularies + self.other_vocabularies)
 
     def _blank(self, probabilities: np.ndarray) -> np.ndarray:
-        """A page that says nothing is of the commonest class, faintly. A paper's algorithm keeps its own label."""
-        return smoothed(self.shares, 0.75) if self.algo == DEFAULT_ALGORITHM else smoothed(probabilities, 0.999)
+        """Nearly equal odds in the same order. Under the default, a page that says nothing is of no rare class."""
+        blank = smoothed(probabilities, 0.999)
+        if self.algo == DEFAULT_ALGORITHM:
+            blank = blank * np.where(is_rare(self.shares), 0.7, 1)
+        return blank / blank.sum(axis=1, keepdims=True)
 
 
 def predictions(urls: Sequence[str], probabilities: np.ndarray, classes: Sequence[Any]) -> list[Prediction]:

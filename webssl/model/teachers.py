@@ -12,6 +12,7 @@ from webssl.features.space import FeatureSpace
 from webssl.features.topics import find_topics, unit_rows
 from webssl.features.views import ANCHOR_VIEWS, SUBJECT_VIEW
 from webssl.learn.multiview.fit import teach_kinds
+from webssl.learn.multiview.shares import label_balance
 from webssl.learn.multiview.subjects import Vectors, alignment, teach_subjects
 from webssl.learn.multiview.validation import Validated
 from webssl.learn.multiview.views import centred
@@ -54,7 +55,8 @@ def choose_teacher(examples: Examples, given: Supervision, advance: Advance) -> 
     if not can_hide_labels:
         return _kinds(examples, given)
     kinds = _kinds(examples, given)
-    to_beat = kinds.taught.log_likelihood + settings.kind_head_start * is_html
+    head_start = settings.kind_head_start * label_balance(counts) ** 3 * is_html
+    to_beat = kinds.taught.log_likelihood + head_start
     if to_beat >= 0:
         return kinds
     best = subjects().by_words()

@@ -65,6 +65,7 @@ def _train_default(
         both = checked.student(sparse.hstack([X, sparse.csr_matrix(choice.meaning)], format="csr"))
         on_terms, on_meaning = np.split(both.weights, [X.shape[1]])
         stage = EncoderStage(examples.encoder, Linear(on_terms, both.bias), on_meaning, examples.settings.unsure_margin)
+    student = checked.student(X)
     model = Model(
         algo=DEFAULT_ALGORITHM,
         learner="linear",
@@ -75,9 +76,10 @@ def _train_default(
         labelled_urls=tuple(sorted(labels)),
         labelled_checksums=tuple(examples.checksums[url] for url in sorted(labels)),
         space=choice.space,
-        classifier=checked.student(X),
+        classifier=student,
         smoothing=checked.calibration.smoothing,
         encoder_stage=stage,
+        scaling=checked.tempering(student.predict_proba(X)),
     )
     has_every_class = len(set(labels.values())) == len(classes)
     initial = replace(model, classifier=checked.plain(X), encoder_stage=None) if has_every_class else None

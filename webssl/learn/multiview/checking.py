@@ -74,4 +74,4 @@ def calibrate(taught: Validated, plain: np.ndarray) -> Calibration:
     of_shares = taught.teacher.smoothing * disagreement * error**0.5 * np.isnan(prior.given).any()
     of_drift = min(error / (1 - 1 / n_classes), 0.95) ** 3
     smoothing = max(of_shares, of_drift) * min(1, settings.plenty_of_labels * n_classes / len(y))
-    return Calibration(fallback, temperature, blend(*shares, fallback), float(smoothing))
+    return Calibration(fallback, settings.cooling * temperature, blend(*shares, fallback), float(smoothing))

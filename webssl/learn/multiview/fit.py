@@ -8,21 +8,23 @@ from typing import NamedTuple
 
 import numpy as np
 
+from webssl.learn.calibration import Tempering, is_rare, lead
 from webssl.learn.frozen.classifiers import Linear, Matrix
 from webssl.learn.multiview.checking import Calibration, blend, calibrate, unchecked
 from webssl.learn.multiview.distillation import distil, plain_weights
 from webssl.learn.multiview.settings import Settings
-from webssl.learn.multiview.shares import Prior, matching_offsets, spread, standardised
+from webssl.learn.multiview.shares import Prior, label_balance, matching_offsets, spread, standardised
 from webssl.learn.multiview.teaching import Teacher, teach_with_restart
 from webssl.learn.multiview.validation import Validated, cross_validate
 from webssl.learn.multiview.views import TopicView
 
 
 class Checked(NamedTuple):
-    """A teacher's standardised scores once they are checked, and the labels and seed that its students need."""
+    """A teacher's standardised scores once they are checked, each class's held-out recall, and what students need."""
 
     scores: np.ndarray
     calibration: Calibration
+    recall: np.ndarray
     y: np.ndarray
     settings: Settings
     seed: int
@@ -31,6 +33,18 @@ class Checked(NamedTuple):
         """The linear classifier on these columns, of the same pages, that agrees with the teacher best."""
         _, temperature, shares, _ = self.calibration
         return distil(X, self.scores, self.y, shares, temperature, self.settings, self.seed)
+
+    def tempering(self, probabilities: np.ndarray) -> Tempering | None:
+        """A rare class's pages stand far out from the crawl whether or not they are the ones meant.
+
+        So the typical page that a student gives to one is made as sure as the class's hidden labels were right.
+        """
+        shares, labels, leads = self.calibration.shares, probabilities.argmax(axis=1), lead(probabilities)
+        exponents = np.ones(len(shares))
+        for code in np.intersect1d(np.flatnonzero(is_rare(shares)), labels):
+            odds = max(self.recall[code] / (1 - self.recall[code]), 1.5)
+            exponents[code] = min(1, np.log(odds) / (np.median(leads[labels == code]) + 1e-6))
+        return Tempering(exponents) if (exponents < 1).any() else None
 
     def plain(self, X: Matrix) -> Linear:
         """The classifier that has learnt from no guess."""
@@ -53,10 +67,12 @@ def teach_kinds(
 
 def check(taught: Validated, X: Matrix, y: np.ndarray, seed: int) -> Checked:
     """Set the teacher against a plain model of the labelled rows of `X`, a CSR matrix, and calibrate the result."""
-    settings, scores = taught.teacher.settings, standardised(taught.rounds[-1].scores)
-    n_classes = scores.shape[1]
+    settings, first, last = taught.teacher.settings, taught.rounds[0], taught.rounds[-1]
+    scores, n_classes = standardised(last.scores), len(last.shares)
     if len(np.unique(y[y >= 0])) < n_classes or (taught.hidden < 0).all():
-        return Checked(scores, unchecked(taught), y, settings, seed)
+        return Checked(scores, unchecked(taught), taught.recall, y, settings, seed)
+    # A rare class may spread to a neighbouring cluster. The first round keeps the pages nearest to its labels on top.
+    scores = standardised(scores + (1 - label_balance(np.bincount(y[y >= 0]))) * standardised(first.scores))
     plain, sample = np.zeros_like(taught.scores), X[taught.sample]
     for fold in np.unique(taught.folds):
         own = taught.folds == fold
@@ -65,4 +81,4 @@ def check(taught: Validated, X: Matrix, y: np.ndarray, seed: int) -> Checked:
     calibration = calibrate(taught, standardised(plain))
     if calibration.fallback:
         scores = blend(scores, standardised(X @ plain_weights(X, y, n_classes, settings)), calibration.fallback)
-    return Checked(scores, calibration, y, settings, seed)
+    return Checked(scores, calibration, taught.recall, y, settings, seed)

@@ -39,7 +39,7 @@ class Settings:
     evenness: float = 0.85  # at 1 the entropy term is mutual information, which leans to equal shares
 
     # Choosing a teacher, by the log-likelihood of a hidden label and by kernel alignment
-    kind_head_start: float = 0.15  # on a crawl of HTML
+    kind_head_start: float = 0.15  # on a crawl of HTML, with as many labels for each class
     clear_lead: float = 0.45  # more than an encoder adds to the words
     least_encoder_alignment: float = 0.85  # as a multiple of the words'
     site_alignment: float = 0.1  # that a discount may cost before the sites are kept
@@ -53,8 +53,9 @@ class Settings:
     validation_sample: int = 2000
     fallback_cost: float = 6.0  # the log-likelihood by which the labels alone must win to replace the teaching
     temperature_deviation: float = 0.25  # of the log-normal prior around `temperature`
-    kind_smoothing: float = 0.75  # for each unit of disagreement between the teacher and the labels alone
-    subject_smoothing: float = 0.45
+    cooling: float = 0.8  # of the fitted temperature, which is that of a teacher who lacks a fifth of the labels
+    kind_smoothing: float = 0.85  # times the root of the held-out error, times the disagreement with the labels alone
+    subject_smoothing: float = 0.55
     plenty_of_labels: int = 10  # a class; past it, the temperature alone is trusted more and more
     unchecked_temperature: float = 0.6  # where no label can be held out
     unchecked_smoothing: float = 0.2

@@ -93,7 +93,7 @@ def loss_and_gradient(
     """How improbable some offsets are. The last number of `point` is the log of a factor on the scores."""
     (scores, left_out, truth), offsets, log_scale = evidence, point[:-1], point[-1]
     scale, counts = np.exp(log_scale) / settings.share_temperature, truth.sum(axis=0)
-    logits, balance = scale * scores + offsets, _balance(counts)
+    logits, balance = scale * scores + offsets, label_balance(counts)
     deviations = np.append(
         np.full(len(offsets), prior.offset_deviation / balance**settings.imbalance_power),
         settings.share_temperature_deviation,
@@ -112,7 +112,7 @@ def loss_and_gradient(
     return loss, np.append(by_offset, by_scale) + point / deviations**2
 
 
-def _balance(counts: np.ndarray) -> float:
+def label_balance(counts: np.ndarray) -> float:
     """1 where all classes have as many labels, and less otherwise. Few labels for a class hint that it is rare."""
     shares = counts[counts > 0] / counts.sum()
     return max(float(-shares @ np.log(shares) / np.log(len(counts))), 0.3)

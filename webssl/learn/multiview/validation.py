@@ -24,9 +24,19 @@ class Validated(NamedTuple):
     @property
     def log_likelihood(self) -> float:
         """Of a hidden label, as a mean over the classes, so that a rare one counts. A wrong label costs about 4."""
-        beliefs = matched(self.scores / self.teacher.settings.share_temperature, self.rounds[-1].shares)
-        by_class = [beliefs[self.hidden == code, code] for code in np.unique(self.hidden[self.hidden >= 0])]
+        by_class = [self._beliefs[self.hidden == code, code] for code in np.unique(self.hidden[self.hidden >= 0])]
         return float(np.mean([np.log(0.02 + 0.98 * own).mean() for own in by_class]))
+
+    @property
+    def recall(self) -> np.ndarray:
+        """The share of each class's hidden labels that were guessed, under Jeffreys's prior."""
+        y, guesses = self.hidden[self.hidden >= 0], self._beliefs.argmax(axis=1)[self.hidden >= 0]
+        n_classes = self.scores.shape[1]
+        return (np.bincount(y, guesses == y, n_classes) + 0.5) / (np.bincount(y, None, n_classes) + 1)
+
+    @property
+    def _beliefs(self) -> np.ndarray:
+        return matched(self.scores / self.teacher.settings.share_temperature, self.rounds[-1].shares)
 
 
 def cross_validate(teacher: Teacher, rounds: list[Round], y: np.ndarray, seed: int) -> Validated:
