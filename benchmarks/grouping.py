@@ -7,8 +7,7 @@ import numpy as np
 from harness import print_header, print_row
 from sklearn.metrics.cluster import contingency_matrix
 
-from webssl import load_task
-from webssl.explore.groups import group_pages
+from webssl import group_pages, load_task
 
 TASKS = ("webkb4", "wcxb", "odp17", "news20", "news3")
 SEEDS = range(1000, 1003)

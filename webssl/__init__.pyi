@@ -10,6 +10,9 @@ from webssl.evaluation.scoring import evaluate as evaluate
 from webssl.experiments.protocol import load_task as load_task
 from webssl.experiments.protocol import split_task as split_task
 from webssl.explore.advisor import Advisor as Advisor
+from webssl.explore.audit import audit_labels as audit_labels
+from webssl.explore.finding import find_pages as find_pages
+from webssl.explore.groups import group_pages as group_pages
 from webssl.labels.read import read_labels as read_labels
 from webssl.learn.learners.c45.classifier import C45Classifier as C45Classifier
 from webssl.learn.learners.naive_bayes import NaiveBayesClassifier as NaiveBayesClassifier

@@ -5,9 +5,8 @@ import csv
 import numpy as np
 import pytest
 
-from webssl import ParsedPage, WebsslError, load_corpus, load_task, parse_pages
+from webssl import ParsedPage, WebsslError, audit_labels, load_corpus, load_task, parse_pages
 from webssl.explore import audit
-from webssl.explore.audit import audit_labels
 
 
 def with_slips(labels, n_labels, n_slips):

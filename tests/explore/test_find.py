@@ -6,9 +6,8 @@ import pytest
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.metrics import average_precision_score
 
-from webssl import Page, ParsedPage, WebsslError, load_corpus, load_task, parse_pages
+from webssl import Page, ParsedPage, WebsslError, find_pages, load_corpus, load_task, parse_pages
 from webssl.explore import finding
-from webssl.explore.finding import find_pages
 from webssl.model import examples
 
 

@@ -7,8 +7,7 @@ from collections import Counter
 import pytest
 from sklearn.metrics.cluster import contingency_matrix
 
-from webssl import Page, ParsedPage, WebsslError, load_corpus, load_task
-from webssl.explore.groups import group_pages
+from webssl import Page, ParsedPage, WebsslError, group_pages, load_corpus, load_task
 from webssl.model import examples
 
 

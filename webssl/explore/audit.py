@@ -62,8 +62,7 @@ def audit_labels(
 
     Examples
     --------
-    >>> from webssl import load_corpus
-    >>> from webssl.explore.audit import audit_labels
+    >>> from webssl import audit_labels, load_corpus
     >>> corpus = load_corpus("sample")
     >>> labels = dict(list(corpus.labels.items())[::5])
     >>> slip = next(url for url in labels if labels[url] == "course")

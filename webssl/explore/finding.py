@@ -76,8 +76,7 @@ def find_pages(
 
     Examples
     --------
-    >>> from webssl import load_corpus
-    >>> from webssl.explore.finding import find_pages
+    >>> from webssl import find_pages, load_corpus
     >>> corpus = load_corpus("sample")
     >>> courses = [url for url, label in corpus.labels.items() if label == "course"]
     >>> {corpus.labels[match.url] for match in find_pages(corpus.pages, courses[:3], n=5, encoder="none")}

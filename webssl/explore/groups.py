@@ -100,8 +100,7 @@ def group_pages(
 
     Examples
     --------
-    >>> from webssl import load_corpus
-    >>> from webssl.explore.groups import group_pages
+    >>> from webssl import group_pages, load_corpus
     >>> groupings = group_pages(load_corpus("sample").pages, 4, encoder="none")
     >>> len(groupings.kinds), len(groupings.by_page())
     (4, 300)
