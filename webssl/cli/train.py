@@ -74,7 +74,7 @@ def train(
     if classifier.teacher_:
         tell(f"Went by {TEACHERS[classifier.teacher_]}")
     if classifier.n_copies_ or classifier.n_without_content_:
-        tell(f"Not counted: {classifier.n_copies_:,} copies, and {classifier.n_without_content_:,} without content")
+        tell(f"Not counted: copies {classifier.n_copies_:,}, pages without content {classifier.n_without_content_:,}")
     kind = "Class shares" if shares else "Estimated class shares"
     tell(f"{kind}: " + ", ".join(f"{name} {_percentage(share)}" for name, share in classifier.class_shares_.items()))
     tell(f"Wrote {output}")

@@ -10,6 +10,7 @@ from sklearn.utils import check_random_state
 
 from webssl.learn.base import SemiSupervisedClassifier, require_count
 from webssl.learn.frozen.classifiers import Linear, Matrix, smoothed
+from webssl.learn.multiview.distillation import Targets, distil
 from webssl.learn.multiview.fit import check, teach_kinds
 from webssl.learn.multiview.known_shares import known_shares
 from webssl.learn.multiview.settings import Settings
@@ -99,7 +100,9 @@ class MultiViewClassifier(SemiSupervisedClassifier):
         seen.sort_indices()
         checked = check(taught, seen, y, seed)
         self._final = checked.student(seen)
-        self.history_ = [checked._replace(scores=standardised(each.scores)).student(seen) for each in taught.rounds]
+        each_round = (Targets(standardised(each.scores), each.shares, y) for each in taught.rounds)
+        unblended = checked.calibration._replace(fallback=0)
+        self.history_ = [distil(seen, own, unblended._replace(shares=own.shares), settings, seed) for own in each_round]
         self.fallback_, _, self.class_shares_, self._smoothing = checked.calibration
 
     def _predict_proba(self, X: Matrix) -> np.ndarray:

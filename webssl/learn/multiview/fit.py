@@ -10,29 +10,27 @@ import numpy as np
 
 from webssl.learn.calibration import Tempering, is_rare, lead
 from webssl.learn.frozen.classifiers import Linear, Matrix
-from webssl.learn.multiview.checking import Calibration, blend, calibrate, unchecked
-from webssl.learn.multiview.distillation import distil, plain_weights
+from webssl.learn.multiview.checking import Calibration, calibrate, unchecked
+from webssl.learn.multiview.distillation import Targets, calibrated, distil, plain_weights
 from webssl.learn.multiview.settings import Settings
-from webssl.learn.multiview.shares import Prior, label_balance, matching_offsets, spread, standardised
+from webssl.learn.multiview.shares import Prior, label_balance, standardised
 from webssl.learn.multiview.teaching import Teacher, teach_with_restart
 from webssl.learn.multiview.validation import Validated, cross_validate
 from webssl.learn.multiview.views import TopicView
 
 
 class Checked(NamedTuple):
-    """A teacher's standardised scores once they are checked, each class's held-out recall, and what students need."""
+    """What students learn from, what the held-out labels said of it, and each class's recall of those."""
 
-    scores: np.ndarray
+    targets: Targets
     calibration: Calibration
     recall: np.ndarray
-    y: np.ndarray
     settings: Settings
     seed: int
 
     def student(self, X: Matrix) -> Linear:
         """The linear classifier on these columns, of the same pages, that agrees with the teacher best."""
-        _, temperature, shares, _ = self.calibration
-        return distil(X, self.scores, self.y, shares, temperature, self.settings, self.seed)
+        return distil(X, self.targets, self.calibration, self.settings, self.seed)
 
     def tempering(self, probabilities: np.ndarray) -> Tempering | None:
         """A rare class's pages stand far out from the crawl whether or not they are the ones meant.
@@ -48,11 +46,8 @@ class Checked(NamedTuple):
 
     def plain(self, X: Matrix) -> Linear:
         """The classifier that has learnt from no guess."""
-        _, temperature, shares, _ = self.calibration
-        weights = plain_weights(X, self.y, len(shares), self.settings)
-        weights /= temperature * spread(X @ weights)
-        centre = (X @ weights).mean(axis=0)
-        return Linear(weights, matching_offsets(X @ weights - centre, shares, steps=100) - centre)
+        weights = plain_weights(X, self.targets.y, len(self.recall), self.settings)
+        return calibrated(X, weights, self.calibration, self.settings)
 
 
 def teach_kinds(
@@ -70,7 +65,7 @@ def check(taught: Validated, X: Matrix, y: np.ndarray, seed: int) -> Checked:
     settings, first, last = taught.teacher.settings, taught.rounds[0], taught.rounds[-1]
     scores, n_classes = standardised(last.scores), len(last.shares)
     if len(np.unique(y[y >= 0])) < n_classes or (taught.hidden < 0).all():
-        return Checked(scores, unchecked(taught), taught.recall, y, settings, seed)
+        return Checked(Targets(scores, last.shares, y), unchecked(taught), taught.recall, settings, seed)
     # A rare class may spread to a neighbouring cluster. The first round keeps the pages nearest to its labels on top.
     scores = standardised(scores + (1 - label_balance(np.bincount(y[y >= 0]))) * standardised(first.scores))
     plain, sample = np.zeros_like(taught.scores), X[taught.sample]
@@ -79,6 +74,4 @@ def check(taught: Validated, X: Matrix, y: np.ndarray, seed: int) -> Checked:
         seen = np.where(own & (taught.hidden >= 0), -1, y[taught.sample])
         plain[own] = standardised(sample @ plain_weights(sample, seen, n_classes, settings))[own]
     calibration = calibrate(taught, standardised(plain))
-    if calibration.fallback:
-        scores = blend(scores, standardised(X @ plain_weights(X, y, n_classes, settings)), calibration.fallback)
-    return Checked(scores, calibration, taught.recall, y, settings, seed)
+    return Checked(Targets(scores, last.shares, y), calibration, taught.recall, settings, seed)

@@ -53,17 +53,18 @@ class Settings:
     validation_sample: int = 2000
     fallback_cost: float = 6.0  # the log-likelihood by which the labels alone must win to replace the teaching
     temperature_deviation: float = 0.25  # of the log-normal prior around `temperature`
-    cooling: float = 0.8  # of the fitted temperature, which is that of a teacher who lacks a fifth of the labels
-    kind_smoothing: float = 0.85  # times the root of the held-out error, times the disagreement with the labels alone
-    subject_smoothing: float = 0.55
+    cooling: float = 0.68  # of the fitted temperature, plus the held-out error: a good teacher's student is better yet
+    kind_smoothing: float = 0.72  # times the root of the held-out error, times the disagreement with the labels alone
+    subject_smoothing: float = 0.5
     plenty_of_labels: int = 10  # a class; past it, the temperature alone is trusted more and more
     unchecked_temperature: float = 0.6  # where no label can be held out
     unchecked_smoothing: float = 0.2
 
     # Distillation
     plain_penalty: float = 1.0  # ridge, on the labelled pages alone
-    student_penalty: float = 0.5  # ridge, in squared lengths of a row
-    student_steps: int = 8  # of conjugate gradients
-    score_weight: float = 0.6  # of the teacher's scores, beside its probabilities
-    held_out_pages: int = 300  # on which the student's scale is measured
+    student_penalty: float = 0.4  # ridge, in squared lengths of a row
+    student_steps: int = 6  # of conjugate gradients, on four fifths of the pages and again on all
+    score_weight: float = 0.35  # of the teacher's scores, beside the beliefs
+    held_out_pages: int = 40  # at least, on which the student's scale is measured
+    bias_warming: float = 1.6  # of the temperature at which the biases are set: in doubt, the larger class
     unsure_margin: float = 0.6  # the encoder is asked where the two likeliest classes are nearer than this
