@@ -74,7 +74,7 @@ def test_class_shares_are_taken_as_typed(webssl, sample_files):
 
 
 def test_a_share_under_one_per_cent_is_no_fraction(webssl, sample_files):
-    assert int(re.search(r"project (\d+)%", webssl(*TRAIN, "--class-shares", "project=0.5%").stdout)[1]) < 10
+    assert float(re.search(r"project ([\d.]+)%", webssl(*TRAIN, "--class-shares", "project=0.5%").stdout)[1]) < 1
 
 
 def test_suggest_keeps_a_table_that_it_cannot_read(webssl, sample_files):

@@ -16,7 +16,7 @@ class Settings:
     n_neighbours: int = 10
     propagation_steps: int = 12
     damping: float = 0.88  # the part of a page's vector that each step takes from its neighbours
-    subject_sample: int = 4000  # unlabelled pages that are encoded and linked to their neighbours
+    subject_sample: int = 3000  # unlabelled pages that are encoded and linked to their neighbours
 
     # Teaching
     n_rounds: int = 4
