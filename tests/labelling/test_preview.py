@@ -22,6 +22,7 @@ PAGES = {
     "hidden": f"<h1>Lamp</h1><div hidden>{MENU}</div>{STORY * 9}",
     "revealed": f"<div hidden>{STORY}</div>",
     "shell": "<meta name=description content='The keeper &lt;b> sells lamps'><div id=app></div><script>go()</script>",
+    "old": f"<h1>The keeper</h1>{'<br>Office hours' * 60}{STORY.replace('The keeper', 'He')}",
     "bylines": f"<title>Lamp</title><article><h1>Lamp</h1>{MENU[:6000]}</a></div>{STORY * 2}</article>",
     "pictures": f"<ul><li><a><img src=a.png></a><li> <svg></svg><li><img src=b.png alt='A lamp'></ul>{STORY}",
 }

@@ -14,6 +14,7 @@ HIDDEN = (
 )
 MENUS = "nav,footer,[role=navigation]"
 MOST_HEADINGS = 200
+FEW_BOXES = 10
 A_SCREEN, PARAGRAPH = 500, 80  # characters
 
 
@@ -36,6 +37,8 @@ def mark_content(document: Document, title: str) -> bool:
         element.attrs.pop(START)
     body = document.main_content()
     start = _headline(document, title) or body
+    if len(document.select("div")) < FEW_BOXES:  # a page that leans on no style sheet reads well from its top
+        return start is not None
     if start and body:
         paragraph = next((each for each in body.select("p") if len(each.text.strip()) > PARAGRAPH), body)
         if A_SCREEN < _distance(start, paragraph) < len(body.text):  # of bylines and sidebars
