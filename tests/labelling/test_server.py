@@ -107,6 +107,8 @@ def test_a_mistake_is_one_line(webssl, server, tmp_path):
         assert done.returncode == (2 if option == "--strategy" else 1)
         assert str(value) in done.stderr and len(done.stderr.splitlines()) == 1
     assert not list(tmp_path.iterdir())
+    done = webssl("label", "sample", "--labels", "labels.csv", "--no-browser", "--encoder", tmp_path, check=False)
+    assert done.returncode == 1 and str(tmp_path) in done.stderr
     (pages := tmp_path / "pages.csv").write_text(table := f"url,text\n{A},Office hours\n")
     assert "also a source" in webssl("label", pages, "--labels", pages, "--no-browser", check=False).stderr
     assert pages.read_text() == table

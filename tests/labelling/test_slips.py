@@ -66,6 +66,7 @@ def test_a_click_or_a_key_that_comes_twice_is_one_action(start, open_tab, labels
     tab.page.mouse.dblclick(box["x"] + 10, box["y"] + 10, delay=150)
     tab.settle()
     assert "recipe" in tab.url and saved_labels(labels) == given
+    expect(tab["button:focus"]).to_have_count(0)  # or Enter would mean that class, and not the guess
 
     # Events made in the page itself come at a known interval, however slow the machine is.
     press = """async ([key, repeat]) => {

@@ -18,6 +18,11 @@ FEW_BOXES = 10
 A_SCREEN, PARAGRAPH = 500, 80  # characters
 
 
+def leans_on_styles(document: Document) -> bool:
+    """A page that does not reads well as it stands, from its top."""
+    return len(document.select("div")) >= FEW_BOXES
+
+
 def remove_clutter(document: Document) -> None:
     """Remove what a browser would not show at first, unless that is most of the page, which scripts would reveal."""
     remove_calls_for_scripts(document)
@@ -37,7 +42,7 @@ def mark_content(document: Document, title: str) -> bool:
         element.attrs.pop(START)
     body = document.main_content()
     start = _headline(document, title) or body
-    if len(document.select("div")) < FEW_BOXES:  # a page that leans on no style sheet reads well from its top
+    if not leans_on_styles(document):
         return start is not None
     if start and body:
         paragraph = next((each for each in body.select("p") if len(each.text.strip()) > PARAGRAPH), body)

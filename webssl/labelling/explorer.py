@@ -5,6 +5,7 @@ The encoder takes minutes on a large crawl. So everything goes by words alone un
 
 import threading
 
+from webssl.crawl.workers import all_cores
 from webssl.explore.advisor import Advice, Advisor
 from webssl.explore.audit import Suspect, rank_suspects
 from webssl.explore.groups import Groupings, find_groups
@@ -54,7 +55,9 @@ class Explorer:
             self.encoded = (self.encoded or 0) + pages / len(examples.urls)
 
         try:
-            if examples.meaning(advance=advance) is not None:
+            if examples.encoder is not None:
+                threads = max(1, (examples.jobs or all_cores()) - 1)  # a core is left for the browser
+                examples.encoder.encode_many(examples.passages, threads, advance)  # into the cache
                 with self._lock:
                     self.advisor.examples, self._groups = examples, None
         except Exception as error:  # labelling goes on by words alone, and the page says why

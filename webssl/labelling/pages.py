@@ -40,7 +40,7 @@ class PageStore:
         self.urls: list[str] = []
         self.ids: dict[str, int] = {}
         self._titles: list[str] = []
-        self._lock = threading.Lock()
+        self._lock, self._indexing = threading.Lock(), threading.Lock()
         self._database = sqlite3.connect("", check_same_thread=False)  # no name: a private, temporary file
         self._database.executescript(TABLES)
 
@@ -48,10 +48,7 @@ class PageStore:
         for id, page in enumerate(pages, len(self.urls)):
             self.urls.append(page.url)
             self.ids[page.url] = id
-            self._titles.append(_folded(page.title))
             self._run("INSERT INTO parsed VALUES (?, ?)", id, marshal.dumps(tuple(page._replace(markup=""))))
-            columns = map(_folded, [page.title, " ".join([page.url, *page.anchors]), f"{page.description} {page.text}"])
-            self._run("INSERT INTO words (rowid, title, names, text) VALUES (?, ?, ?, ?)", id, *columns)
 
     def add_raw(self, page: Page) -> Page:
         """Keep a page's HTML, and hand the page on."""
@@ -69,6 +66,7 @@ class PageStore:
 
     def search(self, query: str) -> list[str]:
         """The pages that hold every word and "quoted phrase", best first: before all, one with that title or URL."""
+        self._index()
         terms = " ".join(f'"{_folded(term)}"' for term in search_terms(query))
         if not terms:
             return []
@@ -81,6 +79,17 @@ class PageStore:
     def close(self) -> None:
         with self._lock:
             self._database.close()
+
+    def _index(self) -> None:
+        """At the first search, which the page makes as soon as the search box has the focus."""
+        with self._indexing:
+            for id, url in enumerate(self.urls[len(self._titles) :], len(self._titles)):
+                page = self.parsed(url)
+                columns = [page.title, " ".join([url, *page.anchors]), f"{page.description} {page.text}"]
+                self._run(
+                    "INSERT INTO words (rowid, title, names, text) VALUES (?, ?, ?, ?)", id, *map(_folded, columns)
+                )
+                self._titles.append(_folded(page.title))
 
     def _run(self, statement: str, *values: Any) -> list[Any]:
         with self._lock:

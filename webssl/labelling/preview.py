@@ -11,7 +11,7 @@ from typing import cast
 from turbohtml import Document, Element, Text
 from turbohtml.clean import OnDisallowed, Policy, collapse_whitespace_node, sanitize_node
 
-from webssl.labelling.content import START, mark_content, remove_clutter
+from webssl.labelling.content import START, leans_on_styles, mark_content, remove_clutter
 from webssl.parse.html import parse_document, without_frames
 from webssl.records import Page, ParsedPage
 
@@ -77,16 +77,16 @@ def _safe(document: Document) -> str:
             image.replace_with(Element("small", {"role": "img"}, [Text(text)]))
             said.add(text)
     safe = sanitize_node(cast(Element, document.root), POLICY)
-    _tighten(safe)
+    _tighten(safe, leans_on_styles(document))
     return _cut(safe.inner_html)
 
 
-def _tighten(root: Element) -> None:
+def _tighten(root: Element, packs_lists: bool) -> None:
     """Drop what is empty, and let short pieces share a line: a page's styles would have put them side by side."""
     for element in reversed(root.select(NEEDS_CONTENT)):  # from the inside out, so that a list goes with its last item
         if all(isinstance(child, Text) and not child.text.strip() for child in element.children):
             element.replace_with(Text(element.text))
-        elif element.tag in ("ul", "dl"):
+        elif element.tag in ("ul", "dl") and packs_lists:
             if len(element.text) < SHORT * sum(isinstance(child, Element) for child in element.children):
                 element.add_class("short-items")
         elif element.tag in BOXES and len(element.text) < SHORT:

@@ -1,6 +1,7 @@
 """The web server of the labelling page. It answers its user's browser, and only on behalf of its own page."""
 
 import secrets
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -30,12 +31,14 @@ HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "X-DNS-Prefetch-Control": "off",
 }
+SWITCH_INTERVAL = 0.0005  # seconds. A request waits so long for the training thread after each of its system calls
 NO_TOKEN = "This address lacks the right token. Open the whole address that webssl label printed."
 NO_SUCH = "That page or class is no longer there."
 
 
 def serve(session: Session, explorer: Explorer, access: Access) -> None:
     """Answer requests until Ctrl-C."""
+    sys.setswitchinterval(SWITCH_INTERVAL)
     app, socket = create_app(session, explorer, access.token), access.socket.fileno()
     make_server(LOOPBACK, access.port, app, threaded=True, request_handler=_Quiet, fd=socket).serve_forever()
 

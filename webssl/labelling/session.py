@@ -56,7 +56,8 @@ class Session:
         self._spares = random.Random(seed).sample(pages.urls, len(pages.urls))  # for when the queue runs dry
         self.retrain()
         trainer.start(self._receive)
-        trainer.wait(FIRST_ROUND_WAIT)
+        if store.labels:  # else the page opens on the groups
+            trainer.wait(FIRST_ROUND_WAIT)
 
     @property
     def skipped(self) -> set[str]:
@@ -98,7 +99,7 @@ class Session:
         change = self.store.labelling(dict.fromkeys(seen, name))
         for url, (before, _) in change.labels.items():
             if before not in ("", name, seen[url]):
-                raise LabelsError(f"It was labelled {before!r} elsewhere just now.")
+                raise LabelsError(f"It was labelled {before!r} elsewhere just now. To change that, choose again.")
         text, page = ("", next(iter(seen))) if len(seen) == 1 else (f"{len(seen)} pages", None)
         self._leave(tab, seen if name else (), Step(change, text if name else f"Unlabelled {text}", name, page))
 

@@ -5,7 +5,9 @@ import { $, counted, namesOf } from "./dom.js";
 import { draw } from "./draw.js";
 import { forgetPages, isPageVisible, scrollPage, showPage } from "./frames.js";
 import { CLASS_KEYS, keyListener } from "./keys.js";
-import { closeList, drawList, followPage, list, moveCursor, openList, rowAfterCursor, tickCursor, tickedPages, untickAll } from "./lists.js";
+import {
+  closeList, drawList, followPage, list, moveCursor, openList, rowAfterCursor, tickCursor, tickedPages, untickAll,
+} from "./lists.js";
 import { setUpSearch } from "./search.js";
 import { act, connect, pending, state } from "./server.js";
 

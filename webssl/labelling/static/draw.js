@@ -63,6 +63,8 @@ function drawGuess(guess, names, hint) {
 }
 
 function drawClassRows(names) {
+  const count = names.filter(Boolean).length;
+  $("class-count").textContent = count > 1 ? `${count} classes` : "Classes";
   $("classes").replaceChildren(...names.map(classRow));
 }
 
@@ -97,7 +99,7 @@ function drawChanges(changes, labelsApart) {
   $("changes").replaceChildren(...changes.map(([labels, change]) => changeBar(labels, change, highest)));
   const change = changes.at(-1)[1];
   const verdict = change < SETTLED ? "Hardly." : change < SETTLING ? "A little." : "Yes.";
-  $("verdict").replaceChildren(make("b", "", verdict), ` The last ${labelsApart} changed ${percent(change)} of the guesses.`);
+  $("verdict").replaceChildren(make("b", "", verdict), ` The last ${labelsApart} changed ${percent(change)} of guesses.`);
 }
 
 function changeBar(labels, change, highest) {

@@ -53,7 +53,7 @@ function openOnContent() {
   if (!isPageVisible() || shown.isOpened || !shown.clientHeight) return;
   shown.isOpened = true;
   const top = shown.contentDocument.querySelector("[data-start]")?.getBoundingClientRect().top;
-  if (top !== undefined) shown.contentWindow.scrollBy(0, top);
+  if (top !== undefined) shown.contentWindow.scrollBy(0, top - 6);
 }
 
 // A click in the frame would take the keyboard with it.

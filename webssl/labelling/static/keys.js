@@ -29,20 +29,22 @@ export const keyListener = (commandOf) => (event) => {
   last = { key: inBox && key !== "Enter" ? "" : key, time: event.timeStamp };
   if (inBox) return void (key === "Escape" && event.target.blur());
   if (event.ctrlKey || event.metaKey || event.altKey || document.querySelector("dialog[open]")) return;
-  if (event.target.matches?.("button, input") && ["Enter", " "].includes(key)) return; // reached with Tab
+  if (event.target.matches?.("button, input") && ["Enter", " "].includes(key)) {
+    return void ((slip || event.repeat) && event.preventDefault()); // it was reached with Tab, and acts by itself
+  }
   const command = commandOf(key);
   if (!command) return;
   event.preventDefault();
   if (!slip) command();
 };
 
-// The second click of a double click would land on the next page, or on whatever lay under a list that has closed.
-function ignoreSecondClick(event) {
-  if (event.detail < 2 || !event.target.closest("button, label, [type=checkbox], .row")) return;
-  event.preventDefault();
-  event.stopPropagation();
+function onClick(event) {
+  // What is clicked does not keep the focus, so Enter still means the guess.
+  if (event.detail) setTimeout(() => document.activeElement.matches("button, [type=checkbox]") && document.activeElement.blur());
+  // The second click of a double click would land on the next page, or on whatever lay under a list that has closed.
+  if (event.detail > 1 && event.target.closest("button, label, .row")) {
+    event.preventDefault();
+    event.stopPropagation();
+  }
 }
-addEventListener("click", ignoreSecondClick, { capture: true });
-
-// What is clicked does not take the focus, so Enter still means the guess.
-addEventListener("click", (event) => event.detail && event.target.closest("button, [type=checkbox]")?.blur());
+addEventListener("click", onClick, { capture: true });

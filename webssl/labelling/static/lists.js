@@ -101,8 +101,8 @@ function drawBar(name, text) {
 function hint() {
   if (list.provisional && state.encoded === null) return "The encoder has finished. Click “By subject” for better groups.";
   if (list.provisional) return "These groups go by words alone until the encoder has finished.";
-  const start = namesOf(state).some(Boolean) ? "Tick pages and choose" : "Add a class, tick a few pages, and choose";
-  return `${start} their class. A click on a title, or ↑ and ↓, shows a page; Space ticks it.`;
+  if (!namesOf(state).some(Boolean)) return "Add a class, tick a few pages, and choose it. Click a title to see its page.";
+  return "Tick pages and choose their class. A click, ↑ or ↓ shows a page, and Space ticks it.";
 }
 
 for (const id of ["kind", "subject"]) $(id).onclick = () => openList(id);

@@ -48,6 +48,10 @@ function close() {
 
 async function search() {
   const query = $("search").value;
+  if (query.trim() && $("results").hidden && document.activeElement === $("search")) {
+    $("results").replaceChildren(make("p", "", "Searching…")); // the first search builds the index
+    $("results").hidden = false;
+  }
   const { pages = [], total, error } = await get("/search", [["q", query]]);
   if (query !== $("search").value || document.activeElement !== $("search")) return;
   const shown = total > pages.length ? `; the first ${pages.length} are listed` : "";
