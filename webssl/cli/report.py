@@ -62,16 +62,18 @@ def benchmark(
     runs: Runs = 10,
     seed: options.Seed = 0,
     jobs: options.Jobs = None,
-    tasks: Annotated[str | None, _some("of the corpora webkb-course, webkb4, webkb and wcxb")] = None,
-    experiments: Annotated[str | None, _some("of algorithms, curves and asking")] = None,
+    tasks: Annotated[str | None, _some("of the corpora on kinds, and of those on subjects that are here")] = None,
+    experiments: Annotated[str | None, _some("of default, algorithms, curves and asking")] = None,
 ) -> None:
     """Every algorithm, and every way of asking for labels, on the labelled web corpora."""
+    from webssl.datasets.corpora import is_on_machine
     from webssl.experiments.benchmark.report import run
     from webssl.experiments.benchmark.trials import EXPERIMENTS
-    from webssl.experiments.protocol import TASKS
+    from webssl.experiments.protocol import SUBJECT_TASKS, TASKS
     from webssl.output.document import make_folder
 
-    names, parts = _chosen("task", tasks, TASKS), _chosen("experiment", experiments, EXPERIMENTS)
+    names = _chosen("task", tasks, TASKS + SUBJECT_TASKS) if tasks else [*TASKS, *filter(is_on_machine, SUBJECT_TASKS)]
+    parts = _chosen("experiment", experiments, EXPERIMENTS)
     make_folder(output)
     with progress("Benchmark splits", len(names) * runs) as advance:
         page = run(output, names, parts, range(seed, seed + runs), jobs, advance)

@@ -9,7 +9,8 @@ from webssl.crawl.opening import parse_pages
 from webssl.datasets.corpora import load_corpus
 from webssl.records import ParsedPage
 
-TASKS = ("webkb-course", "webkb4", "webkb", "wcxb")
+TASKS = ("webkb-course", "webkb4", "webkb", "wcxb")  # on kinds of page
+SUBJECT_TASKS = ("odp4", "odp17", "news3", "news20", "agnews", "gnad")  # cannot be downloaded
 LABELS_A_CLASS = 5
 PAPERS_LABELS = {"course": 3, "non-course": 9}
 

@@ -50,9 +50,8 @@ def train(
     # The papers' algorithms need the default only to calibrate their confidence, which is not worth a download.
     teaching = examples if algo == DEFAULT_ALGORITHM else examples.without_encoder()
     trained = _train_default(teaching, given, classes, labels, advance)
-    if (algo, learner) != (DEFAULT_ALGORITHM, "linear"):
-        trained = _train_other(examples, y, algo, learner, trained)
-    return trained._replace(model=_with_familiarity(trained.model, examples, y))
+    is_default = (algo, learner) == (DEFAULT_ALGORITHM, "linear")
+    return trained if is_default else train_beside(trained, examples, labels, algo, learner)
 
 
 def _train_default(
@@ -83,15 +82,17 @@ def _train_default(
     )
     has_every_class = len(set(labels.values())) == len(classes)
     initial = replace(model, classifier=checked.plain(X), encoder_stage=None) if has_every_class else None
-    return Trained(model, initial, choice.name)
+    return Trained(_with_familiarity(model, examples, given.y), initial, choice.name)
 
 
-def _train_other(examples: Examples, y: np.ndarray, algo: str, learner: str, default: Trained) -> Trained:
-    """A paper's algorithm, or under `multiview` another learner, which is taught by the linear model's labels."""
+@threadpool_limits.wrap(1)
+def train_beside(default: Trained, examples: Examples, labels: Mapping[str, Any], algo: str, learner: str) -> Trained:
+    """A paper's algorithm, which the default calibrates, or under `multiview` another learner, which it teaches."""
+    y = encode(examples.urls, labels, default.model.classes)[1]
     rows, is_pupil = examples.rows_to_learn_from(y), algo == DEFAULT_ALGORITHM
-    beliefs = default.model.answer_read(examples.readings).probabilities[rows]
+    beliefs = replace(default.model, familiarity=None).answer_read(examples.readings).probabilities[rows]
     space, X = examples.suited_to(learner, default.model.space if is_pupil else examples.space)
-    X, y = X[rows], y[rows]
+    model, X, y = _with_familiarity(replace(default.model, space=space), examples, y), X[rows], y[rows]
 
     def fit(y: np.ndarray) -> Any:
         name, is_binary = "supervised" if is_pupil else algo, examples.features == "paper"
@@ -103,11 +104,10 @@ def _train_other(examples: Examples, y: np.ndarray, algo: str, learner: str, def
     beliefs[y >= 0] = np.eye(beliefs.shape[1])[y[y >= 0]]
     guessed = np.bincount(final.predict_proba(X).argmax(axis=1), minlength=beliefs.shape[1]) / len(y)
     model = replace(
-        default.model,
+        model,
         algo=algo,
         learner=learner,
         shares=default.model.shares if is_pupil else guessed,
-        space=space,
         classifier=final,
         smoothing=0.0,
         encoder_stage=None,
@@ -140,10 +140,11 @@ def _scaling(fit: Any, final: Frozen, X: Any, targets: np.ndarray, beliefs: np.n
 
 def _with_familiarity(model: Model, examples: Examples, y: np.ndarray) -> Model:
     """By the text and the markup, for a model that reads those, and else by the prose."""
-    views = ("text", "markup") if "text" in model.views else (SUBJECT_VIEW,)
+    own = model.space.views()
+    views = ("text", "markup") if "text" in own else (SUBJECT_VIEW,)
     readings = {view: examples.readings[view] for view in views}
     return replace(
         model,
         familiarity=learn_familiarity(readings, examples.rows_to_learn_from(y), examples.sites),
-        other_vocabularies=tuple(examples.vocabularies[view] for view in views if view not in model.views),
+        other_vocabularies=tuple(examples.vocabularies[view] for view in views if view not in own),
     )

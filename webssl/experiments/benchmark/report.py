@@ -1,5 +1,6 @@
 """`webssl report benchmark`: every algorithm and every way of asking, on the labelled web corpora."""
 
+import math
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
@@ -11,11 +12,12 @@ from typing import Any
 from matplotlib.figure import Figure
 
 from webssl.crawl.workers import Advance
-from webssl.experiments.benchmark.trials import BATCH, BUDGET, Score, run_trial
+from webssl.experiments.benchmark.trials import BATCH, BUDGET, BenchmarkRow, run_trial
 from webssl.experiments.parallel import run_jobs
 from webssl.experiments.protocol import load_task
 from webssl.output.document import LINE_STYLES, Document
 
+PANELS_A_ROW = 4
 PROTOCOL = (
     "Each split holds out a quarter of the pages. Of the rest, 3 course and 9 other pages keep their label on "
     "`webkb-course`, and 5 a class elsewhere. Anchors come from the whole corpus. Error is the share of the held-out "
@@ -34,18 +36,34 @@ def run(
     for name in tasks:
         load_task(name, jobs=1)  # once, before the workers are forked
     trials = run_jobs(partial(run_trial, tuple(experiments)), product(tasks, seeds), jobs, advance)
-    scores = list(chain.from_iterable(trials))
+    rows = list(chain.from_iterable(trials))
     report = Document("Benchmark", seeds.start)
     report.paragraph(PROTOCOL.format(runs=len(seeds)))
-    for experiment, own in _grouped(scores, lambda score: score.experiment).items():
-        {"algorithms": _algorithms, "curves": _curves, "asking": _asking}[experiment](report, own)
-    return report.write(folder, "benchmark", [score._asdict() for score in scores])
+    for experiment, own in _grouped(rows, lambda row: row.experiment).items():
+        {"default": _default, "algorithms": _algorithms, "curves": _curves, "asking": _asking}[experiment](report, own)
+    return report.write(folder, "benchmark", list(map(_flat, rows)))
 
 
-def _algorithms(report: Document, scores: list[Score]) -> None:
+def _flat(row: BenchmarkRow) -> dict[str, Any]:
+    fields = row._asdict()
+    measures = fields.pop("measures")
+    return fields | measures._asdict()
+
+
+def _default(report: Document, rows: list[BenchmarkRow]) -> None:
+    report.heading("The default")
+    _task_tables(report, rows)
+    report.paragraph("The shares that it is told are rounded to 5%. The names are those of the classes in the corpus.")
+
+
+def _algorithms(report: Document, rows: list[BenchmarkRow]) -> None:
     report.heading("Algorithms")
+    _task_tables(report, rows)
+
+
+def _task_tables(report: Document, rows: list[BenchmarkRow]) -> None:
     header = ["Method", "Error", "Deviation", "Worst split", "Macro-F1", "Calibration error", "Kept at 0.9", "Right"]
-    for task, of_task in _grouped(scores, lambda score: score.task).items():
+    for task, of_task in _grouped(rows, lambda row: row.task).items():
         report.heading(task, level=3)
         report.table(header, [[method, *_summary(own)] for method, own in _by_method(of_task).items()])
     report.paragraph(
@@ -53,44 +71,46 @@ def _algorithms(report: Document, scores: list[Score]) -> None:
     )
 
 
-def _summary(scores: list[Score]) -> list[float | None]:
-    errors, kept = [score.error for score in scores], _mean(scores, "kept")
-    quality = [_mean(scores, "macro_f1"), _mean(scores, "calibration_error")]
+def _summary(rows: list[BenchmarkRow]) -> list[float | None]:
+    errors, kept = [row.measures.error for row in rows], _mean(rows, "kept")
+    quality = [_mean(rows, "macro_f1"), _mean(rows, "calibration_error")]
     return [
         fmean(errors),
         pstdev(errors),
         max(errors),
         *quality,
         kept,
-        _mean(scores, "kept_right") / kept if kept else None,
+        _mean(rows, "kept_right") / kept if kept else None,
     ]
 
 
-def _curves(report: Document, scores: list[Score]) -> None:
+def _curves(report: Document, rows: list[BenchmarkRow]) -> None:
     report.heading("Learning curves")
-    report.figure(_figure(scores, "Labels a class"), "learning-curves", "Test error against the labels a class.")
-    counts = sorted({score.labels or 0 for score in scores})
-    groups = _grouped(scores, lambda score: (score.task, score.method))
-    rows = [[*key, *_errors_by_labels(own).values()] for key, own in groups.items()]
-    report.table(["Task", "Algorithm", *(f"{count} a class" for count in counts)], rows)
+    report.figure(_figure(rows, "Labels a class"), "learning-curves", "Test error against the labels a class.")
+    counts = sorted({row.labels or 0 for row in rows})
+    groups = _grouped(rows, lambda row: (row.task, row.method))
+    cells = [[*key, *_errors_by_labels(own).values()] for key, own in groups.items()]
+    report.table(["Task", "Algorithm", *(f"{count} a class" for count in counts)], cells)
 
 
-def _asking(report: Document, scores: list[Score]) -> None:
+def _asking(report: Document, rows: list[BenchmarkRow]) -> None:
     report.heading("Asking for labels")
     report.paragraph(
         f"From 5 labels a class to {BUDGET} in all, in batches of {BATCH}, with the truth as the oracle. Whichever "
         "strategy asks, the default model is trained on the answers, and is not told which were asked for."
     )
-    report.figure(_figure(scores, "Labels in all"), "asking-curves", "Test error against the labels asked for.")
-    last = _grouped((score for score in scores if score.labels == BUDGET), lambda score: (score.task, score.method))
-    rows = [[*key, *_summary(own)[:5]] for key, own in last.items()]
-    report.table(["Task", "Strategy", "Error", "Deviation", "Worst split", "Macro-F1", "Calibration error"], rows)
+    report.figure(_figure(rows, "Labels in all"), "asking-curves", "Test error against the labels asked for.")
+    last = _grouped((row for row in rows if (row.labels or 0) >= BUDGET), lambda row: (row.task, row.method))
+    cells = [[*key, *_summary(own)[:5]] for key, own in last.items()]
+    report.table(["Task", "Strategy", "Error", "Deviation", "Worst split", "Macro-F1", "Calibration error"], cells)
 
 
-def _figure(scores: list[Score], across: str) -> Figure:
-    by_task = _grouped(scores, lambda score: score.task)
-    figure = Figure(figsize=(max(6, 2.8 * len(by_task)), 3.4), layout="constrained")
-    for panel, (task, of_task) in zip(figure.subplots(1, len(by_task), squeeze=False)[0], by_task.items(), strict=True):
+def _figure(rows: list[BenchmarkRow], across: str) -> Figure:
+    by_task = _grouped(rows, lambda row: row.task)
+    n_across, n_down = min(len(by_task), PANELS_A_ROW), math.ceil(len(by_task) / PANELS_A_ROW)
+    figure = Figure(figsize=(max(6, 2.8 * n_across), 0.7 + 2.7 * n_down), layout="constrained")
+    for number, (task, of_task) in enumerate(by_task.items(), 1):
+        panel = figure.add_subplot(n_down, n_across, number)
         panel.set_prop_cycle(LINE_STYLES)
         for method, own in _by_method(of_task).items():
             errors = _errors_by_labels(own)
@@ -102,20 +122,20 @@ def _figure(scores: list[Score], across: str) -> Figure:
     return figure
 
 
-def _errors_by_labels(scores: list[Score]) -> dict[int, float]:
-    return {count: _mean(own, "error") for count, own in sorted(_grouped(scores, lambda score: score.labels).items())}
+def _errors_by_labels(rows: list[BenchmarkRow]) -> dict[int, float]:
+    return {count: _mean(own, "error") for count, own in sorted(_grouped(rows, lambda row: row.labels).items())}
 
 
-def _by_method(scores: list[Score]) -> dict[str, list[Score]]:
-    return _grouped(scores, lambda score: score.method)
+def _by_method(rows: list[BenchmarkRow]) -> dict[str, list[BenchmarkRow]]:
+    return _grouped(rows, lambda row: row.method)
 
 
-def _mean(scores: list[Score], figure: str) -> float:
-    return fmean(getattr(score, figure) for score in scores)
+def _mean(rows: list[BenchmarkRow], figure: str) -> float:
+    return fmean(getattr(row.measures, figure) for row in rows)
 
 
-def _grouped(scores: Iterable[Score], key: Callable[[Score], Any]) -> dict[Any, list[Score]]:
+def _grouped(rows: Iterable[BenchmarkRow], key: Callable[[BenchmarkRow], Any]) -> dict[Any, list[BenchmarkRow]]:
     groups = defaultdict(list)
-    for score in scores:
-        groups[key(score)].append(score)
+    for row in rows:
+        groups[key(row)].append(row)
     return groups
