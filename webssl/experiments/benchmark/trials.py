@@ -89,9 +89,12 @@ class StudiedSplit:
         yield from self._ask(FROM_NOTHING, "auto", {})
 
     def measure(self, model: Model, fast: bool = False) -> Measures:
-        pages, encoder = self.split.test, None if fast else model.encoder
-        meaning_of = encoder and (lambda rows: encoder.encode_many([passage(pages[row]) for row in rows], threads=1))
-        probabilities = model.answer_read(self._readings, meaning_of).probabilities
+        pages, encoder = self.split.test, model.encoder
+
+        def meaning_of(rows: np.ndarray) -> np.ndarray | None:
+            return encoder.encode_many([passage(pages[row]) for row in rows], threads=1) if encoder else None
+
+        probabilities = model.answer_read(self._readings, None if fast else meaning_of).probabilities
         predicted, confidence = np.array(model.classes)[probabilities.argmax(axis=1)], probabilities.max(axis=1)
         truth = np.array([self.task.labels[page.url] for page in pages])
         right, kept = truth == predicted, confidence >= 0.9
