@@ -118,7 +118,7 @@ def test_standard_input_is_kept(webssl, tmp_path):
         b"url,label,confidence\nhttp://a.example/one,course,high\n",
         b"url,label,confidence\nhttp://a.example/one,course,5\n",
         b"url,label,confidence,my label\nhttp://a.example/one,course,0.5,student\n",
-        b"url,label,confidence\r\nhttp://a.example/one,course,0.5\r\n",
+        b"url,label,confidence\r\nhttp://a.example/one,course,0.5\r\nhttp://a.example/two,student,\r\n",
         b'{"url": "http://a.example/one", "label": "course"}\n',
         b"url,score,title,label\nhttp://a.example/one,0.5,One,course\n",
         b"url,label,guess,score,title\nhttp://a.example/one,course,student,0.5,One\n",
@@ -142,6 +142,16 @@ def test_suggestions_are_replaced_until_they_are_filled_in(run, monkeypatch, tmp
     if not has_receipt:
         lose_receipts(monkeypatch, tmp_path_factory)
     refused(run, command, "holds labels")
+
+
+@pytest.mark.parametrize("mark", [b"", b"\xef\xbb\xbf"])
+def test_another_programs_predictions_are_replaced(run, tmp_path, mark):
+    rows = b'url,label,confidence\r\n"http://b.example/1,2",shop,0.5\r\nhttp://b.example/3,blog,1.00001\r\n'
+    write(tmp_path, {"out.csv": mark + rows})
+    run("predict m.webssl crawl -o out.csv")
+    assert "a.example/one" in Path("out.csv").read_text()
+    write(tmp_path, {"out.csv": mark + rows})
+    refused(run, "predict m.webssl crawl -o out.csv", "holds labels")  # now its receipt tells of a change
 
 
 def test_corrected_predictions_are_labels(run):

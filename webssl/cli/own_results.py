@@ -3,7 +3,7 @@
 import csv
 import re
 from contextlib import closing, suppress
-from itertools import zip_longest
+from itertools import islice, zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +17,7 @@ from webssl.sources.streams.byte_streams import Damage, as_damage, unpacked
 
 WITHOUT_LABELS = ("url,title,text,anchors", "url,kind,subject", "label,view,word,strength")
 TO_BE_LABELLED = ("url,label,title,guess", "url,score,title,label")
+OTHERS_PREDICTIONS = re.compile(rb"(\xef\xbb\xbf)?url,label,confidence\r+\n")  # as Python's csv module writes them
 CLASS_NAME = re.compile("label|class|categor", re.I)
 LINE_BYTES = 2**26
 
@@ -44,16 +45,22 @@ def _looks_like_a_result(path: Path) -> bool:
         head, stream = unpacked(file)
         if head.startswith(b"WARC/"):
             return f"\r\n\r\n{SOFTWARE} ".encode() in head[:1000]
+        if OTHERS_PREDICTIONS.match(head):
+            return all(_is_confidence(line.rpartition(b",")[2]) for line in islice(stream, 1, None) if line.strip())
         row = _first_row(path, stream.readline(LINE_BYTES), stream.readline(LINE_BYTES))
     names = tuple(row)
     if names[:3] == Prediction._fields:
         # People, too, note how sure they are, or put their own label beside the model's.
-        return 0 <= float(row["confidence"] or 0) <= 1 and not any(map(CLASS_NAME.search, names[3:]))
+        return _is_confidence(row["confidence"] or 0) and not any(map(CLASS_NAME.search, names[3:]))
     if ",".join(names) in TO_BE_LABELLED:
         from webssl.labels.read import read_label_rows
 
         return not read_label_rows([path])
     return ",".join(names) in WITHOUT_LABELS
+
+
+def _is_confidence(cell: Any) -> bool:
+    return 0 <= round(float(cell), 3) <= 1  # fastText gives up to 1.00001
 
 
 def _first_row(path: Path, first_line: bytes, second_line: bytes) -> dict[str, Any]:
@@ -71,6 +78,6 @@ def _first_row(path: Path, first_line: bytes, second_line: bytes) -> dict[str, A
             return dict(zip_longest(next(cells, ()), next(cells, ())))
     if first_line.startswith(b"{"):
         return dict(orjson.loads(first_line))
-    # We write no byte order mark and no carriage return, so a table that Excel has saved is not taken for ours.
+    # We write no byte order mark and no carriage return, so any other table that Excel has saved is not taken for ours.
     names = first_line.decode().removesuffix("\n").split(",")
     return dict(zip_longest(names, next(csv.reader([second_line[:10_000].decode(errors="replace")]))[: len(names)]))
