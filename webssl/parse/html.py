@@ -6,7 +6,6 @@ A search for one tag is nearly free until the tree is first changed, so the step
 
 import re
 from collections.abc import Collection, Iterable
-from operator import attrgetter
 from typing import cast
 
 import turbohtml
@@ -148,11 +147,13 @@ def _with_end_tags(html: str | bytes) -> str | bytes:
 
 
 def _tags(document: Document) -> set[str]:
-    return set(map(attrgetter("tag"), document.iter_elements()))
+    return {element.tag for element in document.iter_elements()}
 
 
 def _title(document: Document) -> str:
-    title = document.select_one("title:not(svg *,template *)")
+    title = document.find("title")  # it stops at the first, which a selector does not
+    if title and title.closest("svg,template"):
+        title = document.select_one("title:not(svg *,template *)")
     return "" if title is None else _tidy(title.strings)
 
 

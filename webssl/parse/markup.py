@@ -1,18 +1,15 @@
 """What a page tells of itself beside its text: its description, and the names that its author gave its parts."""
 
 import re
-from itertools import chain
-from typing import cast
+from collections.abc import Iterable
 
-from turbohtml import Document, Element, XPath
+from turbohtml import Document, Element
 
 DESCRIPTIONS = ("description", "og:description", "twitter:description")
 SCHEMA_TYPE = re.compile(r'"@type"\s*:\s*\[?\s*"([^"]{1,80})"')
-# Limited in number and length, because the parser repeats an unclosed <b> or <a> in each later paragraph.
-NAMING_ATTRIBUTES = [
-    XPath(f"(/descendant::*/@{name})[position() <= 20000][string-length() < 3000]")
-    for name in ("itemtype", "id", "class")
-]
+# The parser repeats an unclosed <b> or <a> in each later paragraph, so names are limited in number and length.
+MOST_NAMED = 20_000
+LONGEST_NAME = 3000
 
 
 def description_of(document: Document) -> str:
@@ -37,8 +34,14 @@ def declared_names(document: Document) -> list[str]:
 
 def element_names(document: Document, with_types: bool) -> list[str]:
     """The item types, ids and classes of the page's elements."""
-    attributes = NAMING_ATTRIBUTES if with_types else NAMING_ATTRIBUTES[1:]
-    return list(chain.from_iterable(cast(list[str], attribute(document)) for attribute in attributes))
+    attributes = ("itemtype", "id", "class") if with_types else ("id", "class")
+    return [name for attribute in attributes for name in _values(document, attribute) if len(name) < LONGEST_NAME]
+
+
+def _values(document: Document, attribute: str) -> Iterable[str]:
+    """Each different value once. XPath takes twice as long, given the same limits."""
+    elements = document.select(f"[{attribute}]")[:MOST_NAMED]
+    return dict.fromkeys(element.attr(attribute) or "" for element in elements)
 
 
 def _meta_name(meta: Element) -> str:
