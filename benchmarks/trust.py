@@ -15,7 +15,7 @@ from webssl import PageClassifier, load_task, parse_pages, split_task
 from webssl.evaluation.metrics import calibration_error
 from webssl.experiments.parallel import run_jobs
 
-FIRST_SEED = 1000
+FIRST_SEED = 2000
 SITES = {"webkb4": ["cornell", "texas", "washington", "wisc"], "news3": ["reuters", "globalpost", "madhyamam"]}
 
 
@@ -89,7 +89,7 @@ def copies(name, seed):
 
 def rare_classes(name):
     counts = Counter(task(name).labels.values())
-    return [label for label, count in sorted(counts.items()) if 2 <= round(100 * count / counts.total()) <= 6]
+    return [label for label, count in sorted(counts.items()) if 2 <= 100 * count / counts.total() < 6.5]
 
 
 def cases(check):

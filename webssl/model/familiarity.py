@@ -10,10 +10,10 @@ from webssl.features.vocabulary import Reading
 NO_CONTENT, UNFAMILIAR = "little or no content", "unlike the training crawl"
 PAGES_JUDGED = 2000
 TRUST = (1.0, 0.86, 0.8, 0.25)  # at each of a model's novelties; even a foreign page's label is the best guess
-FAMILIAR_PAGES = 0.95
+FAMILIAR_PAGES = {1: 0.9, 2: 0.97}  # of the crawl's own, by the number of views: words alone tell less sharply
 SMALL_STEP, LARGE_STEP = 0.015, 0.06  # the least between those novelties
-WORDS, CONTENT = (0, 0.3, 1, 1.15), (0, 0.55, 0.74, 1)  # by a page's words, as a multiple of `few_words`
-SHORT_PAGES = 0.1
+WORDS, CONTENT = (0, 0.3, 1, 1.15), (0, 0.65, 0.75, 1)  # by a page's words, as a multiple of `few_words`
+SHORT_PAGES, SHORT_PAGES_IF_SKEWED = 0.1, 0.25  # where one class is most of the crawl, it wins on no evidence
 FEW_WORDS = 60  # at most, however long the crawl's pages are
 NOTED_BELOW = 0.75
 
@@ -54,7 +54,9 @@ class Familiarity:
         return content[:, None] * trusted + (1 - content[:, None]) * blank, notes.tolist()
 
 
-def learn_familiarity(readings: Mapping[str, Reading], rows: np.ndarray, sites: np.ndarray) -> Familiarity:
+def learn_familiarity(
+    readings: Mapping[str, Reading], rows: np.ndarray, sites: np.ndarray, is_skewed: bool
+) -> Familiarity:
     """Learn from these rows how novel each would be had it been left out, alone or with its whole site."""
     sites, alone = sites[rows], np.arange(len(rows))
     judged = np.random.default_rng(0).permutation(len(rows))[:PAGES_JUDGED]
@@ -63,11 +65,12 @@ def learn_familiarity(readings: Mapping[str, Reading], rows: np.ndarray, sites: 
     n_terms = [reading.n_terms[rows[judged]] for reading in readings.values()]
     known = zip(*(_known_elsewhere(reading, rows, by_site, judged) for reading in readings.values()), strict=True)
     (usual, own), (_, new_site) = (
-        np.quantile(_novelty(each, n_terms), [0.5, FAMILIAR_PAGES]).tolist() for each in known
+        np.quantile(_novelty(each, n_terms), [0.5, FAMILIAR_PAGES[len(readings)]]).tolist() for each in known
     )
     new_site = max(new_site, own + 2 * SMALL_STEP)
     novelties = (own, own + SMALL_STEP, new_site, new_site + max(own - usual, LARGE_STEP))
-    few_words = float(np.clip(np.quantile(n_terms[0], SHORT_PAGES) / WORDS[-1], 1 / WORDS[-1], FEW_WORDS))
+    short = np.quantile(n_terms[0], SHORT_PAGES_IF_SKEWED if is_skewed else SHORT_PAGES)
+    few_words = float(np.clip(short / WORDS[-1], 1 / WORDS[-1], FEW_WORDS))
     return Familiarity(tuple(readings), novelties, few_words)
 
 

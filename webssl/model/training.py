@@ -145,6 +145,8 @@ def _with_familiarity(model: Model, examples: Examples, y: np.ndarray) -> Model:
     readings = {view: examples.readings[view] for view in views}
     return replace(
         model,
-        familiarity=learn_familiarity(readings, examples.rows_to_learn_from(y), examples.sites),
+        familiarity=learn_familiarity(
+            readings, examples.rows_to_learn_from(y), examples.sites, model.shares.max() > 0.85
+        ),
         other_vocabularies=tuple(examples.vocabularies[view] for view in views if view not in own),
     )

@@ -74,6 +74,5 @@ def calibrate(taught: Validated, plain: np.ndarray) -> Calibration:
     of_shares = taught.teacher.smoothing * disagreement * error**0.5 * np.isnan(prior.given).any()
     of_drift = min(error / (1 - 1 / n_classes), 0.95) ** 3
     smoothing = max(of_shares, of_drift) * min(1, settings.plenty_of_labels * n_classes / len(y))
-    return Calibration(
-        fallback, float(temperature * min(settings.cooling + error, 1)), blend(*shares, fallback), float(smoothing)
-    )
+    cooling = np.interp(error, [0, settings.cooling_error], [settings.cooling, 1])
+    return Calibration(fallback, float(cooling * temperature), blend(*shares, fallback), float(smoothing))

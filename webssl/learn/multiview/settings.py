@@ -53,9 +53,10 @@ class Settings:
     validation_sample: int = 2000
     fallback_cost: float = 6.0  # the log-likelihood by which the labels alone must win to replace the teaching
     temperature_deviation: float = 0.25  # of the log-normal prior around `temperature`
-    cooling: float = 0.68  # of the fitted temperature, plus the held-out error: a good teacher's student is better yet
-    kind_smoothing: float = 0.72  # times the root of the held-out error, times the disagreement with the labels alone
-    subject_smoothing: float = 0.5
+    cooling: float = 0.55  # of the fitted temperature where no hidden label was missed: the student is better yet
+    cooling_error: float = 0.3  # the held-out error from which there is no cooling
+    kind_smoothing: float = 0.68  # times the root of the held-out error, times the disagreement with the labels alone
+    subject_smoothing: float = 0.36
     plenty_of_labels: int = 10  # a class; past it, the temperature alone is trusted more and more
     unchecked_temperature: float = 0.6  # where no label can be held out
     unchecked_smoothing: float = 0.2
