@@ -13,7 +13,7 @@ from webssl.features.words import words
 def test_fingerprints_tell_tokens_apart_as_a_dictionary_would(texts):
     expected = [(row, word) for row, text in enumerate(texts) for word in re.findall(rb"#+|[^ #]+", text)]
     tokens = tokenise(texts)
-    spellings = tokens.spellings(np.arange(len(expected)))
+    spellings = tokens.spelt(np.arange(len(expected))).split(b" ")[:-1]
     assert list(zip(tokens.rows.tolist(), spellings, strict=True)) == expected
     vocabulary = sorted({word for _, word in expected})[::2]
     places = FingerprintIndex(tokenise([b" ".join(vocabulary)]).fingerprints).find(tokens.fingerprints)
@@ -29,4 +29,4 @@ def test_every_byte_of_a_long_word_counts_and_so_does_its_place():
 
 def test_real_pages_have_as_many_fingerprints_as_words(data):
     tokens = tokenise([words(page.text) for page in load_corpus("gnad").pages])
-    assert len(np.unique(tokens.fingerprints)) == len(set(tokens.spellings(np.arange(len(tokens.rows)))))
+    assert len(np.unique(tokens.fingerprints)) == len(set(tokens.spelt(np.arange(len(tokens.rows))).split(b" ")[:-1]))

@@ -10,7 +10,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import contextmanager
-from functools import partial
+from functools import cache, partial
 from itertools import chain, islice
 from typing import Any, TypeVar
 
@@ -62,6 +62,22 @@ def map_as_they_come(
         for task in tasks:
             yield from pool.finish() if task is PAUSE else pool.give(task)
         yield from pool.finish()
+
+
+@contextmanager
+def meanwhile(function: Callable[[], Result], jobs: int | None) -> Iterator[Callable[[], Result]]:
+    """Give a way to the function's result. With a core to spare, a thread works on it from now on.
+
+    That pays for work in NumPy and SciPy, which let other threads run.
+    """
+    if (jobs or all_cores()) == 1 or is_a_worker():
+        yield cache(function)
+        return
+
+    from concurrent.futures import ThreadPoolExecutor
+
+    with ThreadPoolExecutor(1) as thread:
+        yield thread.submit(function).result
 
 
 def _call_at(function: Callable[[Task], Result], tasks: list[Task], place: int) -> Result:

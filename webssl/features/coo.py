@@ -35,6 +35,11 @@ class CooMatrix:
         return np.bincount(self.rows, minlength=self.shape[0])
 
     def tocsr(self) -> Any:
+        """Always the same one, which is not to be changed."""
+        return self._csr
+
+    @cached_property
+    def _csr(self) -> Any:
         from scipy.sparse import csr_matrix
 
         return csr_matrix((self.values, (self.rows, self.columns)), self.shape)

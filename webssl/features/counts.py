@@ -1,25 +1,31 @@
 """Which pages have which terms, and how often."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import count
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from webssl.features.coo import CooMatrix, run_starts
-from webssl.features.tokens import UNKNOWN, FingerprintIndex, tokenise
+from webssl.features.tokens import UNKNOWN, FingerprintIndex, Tokens, tokenise
 from webssl.features.views import VIEWS
 from webssl.records import ParsedPage
 
 
 @dataclass(frozen=True)
 class Counts:
-    """The terms of one view, and how often each page has each."""
+    """The terms of one view, and how often each page has each.
 
-    terms: list[bytes]
+    `spelt` has a space after each term. One string is far quicker to make, send and merge than a list of them.
+    """
+
+    spelt: bytes
     cells: CooMatrix
+
+    @cached_property
+    def terms(self) -> list[bytes]:
+        return self.spelt.split(b" ")[:-1]
 
     def pages_with_term(self, counted: np.ndarray | None = None) -> np.ndarray:
         """Of all pages, or of those that a mask counts."""
@@ -37,16 +43,22 @@ class Counts:
         new_columns = places[old.columns]
         kept = new_columns != UNKNOWN
         cells = CooMatrix(old.rows[kept], new_columns[kept], old.values[kept], (old.shape[0], len(columns)))
-        return Counts([self.terms[column] for column in columns], cells)
+        return Counts(b" ".join([*map(self.terms.__getitem__, columns), b""]), cells)
 
 
 def count_all_terms(pages: Sequence[ParsedPage], view: str) -> Counts:
     tokens = tokenise(list(map(VIEWS[view], pages)))
+    spelt, n_terms, columns = _numbered(tokens)
+    return Counts(spelt, tally(tokens.rows, columns, (len(pages), n_terms)))
+
+
+def _numbered(tokens: Tokens) -> tuple[bytes, int, np.ndarray]:
+    """The different terms, how many they are, and each token's place among them."""
     fingerprints = distinct(tokens.fingerprints)
     columns = FingerprintIndex(fingerprints).find(tokens.fingerprints)
     examples = np.empty(len(fingerprints), np.intp)
     examples[columns] = np.arange(len(columns))
-    return Counts(tokens.spellings(examples), tally(tokens.rows, columns, (len(pages), len(fingerprints))))
+    return tokens.spelt(examples), len(examples), columns
 
 
 def distinct(numbers: np.ndarray) -> np.ndarray:
@@ -68,14 +80,11 @@ def tally(rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int]) -> CooM
 
 def stack(batches: Sequence[Counts], places: np.ndarray) -> Counts:
     """Batches that were counted apart, as one. `places` has the row that each of their pages takes."""
-    numbering: dict[bytes, int] = defaultdict(count().__next__)  # gives each new term the next number
-    rows, columns, height = [], [], 0
-    for batch in batches:
-        renumbered = np.fromiter(map(numbering.__getitem__, batch.terms), np.int32, len(batch.terms))
-        rows.append(places[batch.cells.rows + height])
-        columns.append(renumbered[batch.cells.columns])
-        height += batch.cells.shape[0]
+    spelt, n_terms, renumbered = _numbered(tokenise([batch.spelt for batch in batches]))
+    rows, columns, height, width = [], [], 0, 0
+    for cells in (batch.cells for batch in batches):
+        rows.append(places[height:].take(cells.rows))
+        columns.append(renumbered[width:].take(cells.columns))
+        height, width = height + cells.shape[0], width + cells.shape[1]
     values = np.concatenate([batch.cells.values for batch in batches])
-    return Counts(
-        list(numbering), CooMatrix(np.concatenate(rows), np.concatenate(columns), values, (height, len(numbering)))
-    )
+    return Counts(spelt, CooMatrix(np.concatenate(rows), np.concatenate(columns), values, (height, n_terms)))

@@ -26,9 +26,15 @@ class Tokens:
     rows: np.ndarray
     fingerprints: np.ndarray
 
-    def spellings(self, chosen: np.ndarray) -> list[bytes]:
-        places = zip(self.starts[chosen].tolist(), self.stops[chosen].tolist(), strict=True)
-        return [self.data[start:stop] for start, stop in places]
+    def spelt(self, chosen: np.ndarray) -> bytes:
+        """These tokens, each followed by a space."""
+        starts = self.starts.take(chosen)
+        lengths = self.stops.take(chosen) + 1 - starts
+        ends = lengths.cumsum()
+        places = np.arange(lengths.sum()) + np.repeat(starts - (ends - lengths), lengths)
+        codes = np.frombuffer(self.data, np.uint8).take(places)
+        codes[ends - 1] = SPACE
+        return codes.tobytes()
 
 
 def tokenise(texts: Sequence[bytes]) -> Tokens:
@@ -81,8 +87,8 @@ class FingerprintIndex:
         self._sorted = np.append(fingerprints[order], np.uint64(2**64 - 1))
         bits = (SLOTS_A_TERM * len(fingerprints) + 1).bit_length()
         self._shift = 64 - bits
-        in_slot = np.bincount(self._slots(fingerprints), minlength=2**bits)
-        self._first_in_slot = (in_slot.cumsum() - in_slot).astype(np.int32)
+        slots_to_next = np.diff(self._slots(self._sorted), prepend=-1)
+        self._first_in_slot = np.arange(len(self._sorted), dtype=np.int32).repeat(slots_to_next)
 
     def find(self, fingerprints: np.ndarray) -> np.ndarray:
         """Each fingerprint's place in the vocabulary, or UNKNOWN."""

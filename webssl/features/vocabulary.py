@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, filterfalse
 from typing import NamedTuple
 
 import numpy as np
@@ -41,7 +41,7 @@ class Vocabulary:
 
     @classmethod
     def of(cls, view: str, counts: Counts, idf: np.ndarray | None = None) -> "Vocabulary":
-        return cls(view, tuple(term.decode() for term in counts.terms), idf)
+        return cls(view, tuple(counts.spelt.decode().split(" ")[:-1]), idf)
 
     def transform(self, pages: Sequence[ParsedPage]) -> CooMatrix:
         return self._reader.read(pages)[self.view].terms
@@ -65,7 +65,7 @@ class Vocabulary:
 
 def _respelled(terms: Sequence[str]) -> Sequence[str]:
     """A model of format 1 may spell a Turkish or Arabic word as `words` no longer does. It is still that word."""
-    outdated = {term: plain for term in terms if not term.isascii() and (plain := plain_spelling(term)) != term}
+    outdated = {term: plain for term in filterfalse(str.isascii, terms) if (plain := plain_spelling(term)) != term}
     if not outdated:
         return terms
     taken = {"", *terms}

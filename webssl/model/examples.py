@@ -10,11 +10,12 @@ from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 
 from webssl.crawl.crawl import Crawl
 from webssl.crawl.workers import Advance, all_cores
 from webssl.errors import LabelsError, SourceError
-from webssl.features.coo import CooMatrix, side_by_side
+from webssl.features.coo import CooMatrix
 from webssl.features.copies import find_originals
 from webssl.features.counts import Counts, count_all_terms, stack
 from webssl.features.encoder.encoder import Encoder, find_encoder
@@ -94,7 +95,7 @@ class Examples:
 
     def matrix(self, space: FeatureSpace) -> Any:
         """The terms of a space's views, side by side, as a CSR matrix."""
-        return side_by_side(self.terms(space)).tocsr()
+        return sparse.hstack([terms.tocsr() for terms in self.terms(space)], format="csr")
 
     @cached_property
     def teaching_views(self) -> list[TopicView]:

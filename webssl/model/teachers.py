@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from webssl.crawl.workers import Advance
+from webssl.crawl.workers import Advance, meanwhile
 from webssl.errors import LabelsError
 from webssl.features.space import FeatureSpace
 from webssl.features.topics import find_topics, unit_rows
@@ -54,12 +54,13 @@ def choose_teacher(examples: Examples, given: Supervision, advance: Advance) -> 
         return subjects().by_meaning(advance) or subjects().by_words()
     if not can_hide_labels:
         return _kinds(examples, given)
-    kinds = _kinds(examples, given)
-    head_start = settings.kind_head_start * label_balance(counts) ** 3 * is_html
-    to_beat = kinds.taught.log_likelihood + head_start
-    if to_beat >= 0:
-        return kinds
-    best = subjects().by_words()
+    with meanwhile(lambda: subjects().by_words(), examples.jobs) as by_words:
+        kinds = _kinds(examples, given)
+        head_start = settings.kind_head_start * label_balance(counts) ** 3 * is_html
+        to_beat = kinds.taught.log_likelihood + head_start
+        if to_beat >= 0:
+            return kinds
+        best = by_words()
     if to_beat > best.taught.log_likelihood + settings.clear_lead:
         return kinds
     rival = kinds if to_beat > best.taught.log_likelihood else None
