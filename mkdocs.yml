@@ -8,7 +8,7 @@ nav:
   - Tutorial: index.md
   - Guides:
       - crawling.md
-      - inputs.md
+      - exploring.md
       - asking.md
       - labelling.md
       - evaluating.md
@@ -16,13 +16,21 @@ nav:
       - cluster.md
       - teaching.md
   - Methods:
+      - default.md
       - choosing.md
       - algorithms.md
       - results.md
       - speed.md
       - paper.md
+      - reports/table7.md
+      - reports/uci.md
   - Reference:
       - commands.md
+      - inputs.md
+      - reading.md
+      - labels.md
+      - outputs.md
+      - corpora.md
       - api.md
       - model-file.md
       - architecture.md

@@ -3,8 +3,19 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.base import clone
 
-from webssl import Advisor, Page, PageClassifier, WebsslError, load_task, parse_pages, split_task
+from webssl import (
+    Advisor,
+    MultiViewClassifier,
+    Page,
+    PageClassifier,
+    PageVectorizer,
+    WebsslError,
+    load_task,
+    parse_pages,
+    split_task,
+)
 from webssl.cli.train import train
 from webssl.crawl import parsing as batch
 from webssl.experiments import protocol
@@ -114,3 +125,31 @@ def test_mistakes_are_named(sample):
 def test_minus_one_among_names_is_no_class(sample, few_labels):
     labels = {page.url: few_labels.get(page.url, -1) for page in sample.pages}
     assert PageClassifier().fit(sample.pages, labels).classes_ == sorted(set(few_labels.values()))
+
+
+@pytest.mark.parametrize("algo", ["multiview", "tri", "co"])
+def test_the_order_of_pages_and_labels_changes_no_model(tmp_path, sample, few_labels, algo):
+    shuffled = [sample.pages[at] for at in np.random.default_rng(0).permutation(len(sample.pages))]
+    PageClassifier(algo).fit(sample.pages, few_labels).save(tmp_path / "a")
+    PageClassifier(algo, jobs=1).fit(shuffled, dict(reversed(few_labels.items()))).save(tmp_path / "b")
+    assert (tmp_path / "a").read_bytes() == (tmp_path / "b").read_bytes()
+
+
+def test_the_estimator_is_the_default_on_kinds(sample, few_labels):
+    pages = sorted(parse_pages(sample.pages), key=lambda page: page.url)
+    default = PageClassifier(seed=5).fit(pages, few_labels)
+    assert (default.teacher_, default.n_copies_) == ("kind", 0)
+    vectorizer = PageVectorizer()
+    X, views = vectorizer.fit_transform(pages), vectorizer.views_
+    estimator = MultiViewClassifier(views=views, view_weights=[2, 1, 1, 1, 1, 1], privileged=views["anchors"])
+    estimator.set_params(random_state=5).fit(X, [few_labels.get(page.url, -1) for page in pages])
+    without_familiarity = replace(default.model_, familiarity=None)
+    assert estimator.predict_proba(X) == pytest.approx(without_familiarity.predict_proba(pages), abs=1e-3)
+
+
+def test_scikit_learn_clones_it(model, sample):
+    twin = clone(PageClassifier("em", seed=3, class_shares=None).set_params(features="paper"))
+    assert (twin.algo, twin.learner, twin.features, twin.seed) == ("em", "nb", "paper", 3)
+    assert clone(PageClassifier(classes=["a", "b"], class_shares={"a": 20})).classes == ["a", "b"]
+    with pytest.raises(WebsslError, match="Call fit"):
+        clone(model).predict(sample.pages)

@@ -44,6 +44,8 @@ def train(
     """`labels` are by URL, and `descriptions` by class. `advance` hears of the pages that the encoder reads."""
     if not any(vocabulary.terms for vocabulary in examples.space.vocabularies):
         raise SourceError("The pages have no words to learn from. `webssl pages` shows what was read.")
+    if examples.encoder_name != "auto" and examples.encoder:
+        examples.encoder.load()  # one that the user named is refused now, even if the labels have no use for it
     classes, y = encode(examples.urls, labels, descriptions or ())
     described = [(descriptions or {}).get(name, "") for name in classes]
     given = Supervision(y, known_shares(class_shares or {}, classes), described)
