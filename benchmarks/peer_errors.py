@@ -1,10 +1,12 @@
 """The peers' test errors, on the very splits of `webssl report benchmark`.
 
-python benchmarks/peer_errors.py [RUNS]
+python benchmarks/peer_errors.py [--runs 10] [--peers minilm,sklearn] [--tasks odp4,wcxb]
 """
 
+import argparse
 import sys
 import tempfile
+from functools import cache
 from importlib import import_module
 from pathlib import Path
 from statistics import fmean
@@ -12,9 +14,10 @@ from statistics import fmean
 from harness import PEERS, html_by_url, print_header, print_row
 
 from webssl import load_task, split_task
-from webssl.experiments.protocol import TASKS, error_rate
+from webssl.experiments.protocol import SUBJECT_TASKS, TASKS, error_rate
 
 sys.path.append(str(Path(__file__).parent / "peers"))
+ON_REQUEST = {"selectolax, SetFit": "selectolax_setfit.py"}  # it takes minutes a split
 
 
 def mean_error(peer, name, runs):
@@ -22,17 +25,25 @@ def mean_error(peer, name, runs):
     errors = []
     for seed in range(runs):
         split = split_task(task, seed)
-        with tempfile.NamedTemporaryFile() as model:
-            urls = [page.url for page in split.pool]
-            peer.train([texts[url] for url in urls], [split.labels.get(url) for url in urls], model.name)
-            predicted, _ = peer.predict(model.name, [texts[page.url] for page in split.test])
+        with tempfile.TemporaryDirectory() as folder:
+            urls, model = [page.url for page in split.pool], f"{folder}/model"
+            peer.train([texts[url] for url in urls], [split.labels.get(url) for url in urls], model)
+            predicted, _ = peer.predict(model, [texts[page.url] for page in split.test])
         errors.append(error_rate(task, split.test, predicted))
     return fmean(errors)
 
 
 if __name__ == "__main__":
-    runs = int(sys.argv[1]) if sys.argv[1:] else 10
-    print_header("Peer", *TASKS)
-    for title, file in PEERS.items():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--runs", type=int, default=10)
+    parser.add_argument("--peers", help="the endings of their files' names")
+    parser.add_argument("--tasks", default=",".join(TASKS + SUBJECT_TASKS))
+    options = parser.parse_args()
+    tasks, endings = options.tasks.split(","), tuple(f"_{name}.py" for name in (options.peers or "").split(","))
+    chosen = {title: file for title, file in (PEERS | ON_REQUEST).items() if file.endswith(endings)}
+    print_header("Peer", *tasks)
+    for title, file in (chosen if options.peers else PEERS).items():
         peer = import_module(file.removesuffix(".py"))
-        print_row(title, *(f"{mean_error(peer, name, runs):.3f}" for name in TASKS))
+        if hasattr(peer, "vector"):
+            peer.vector = cache(peer.vector)  # the splits share their pages
+        print_row(title, *(f"{mean_error(peer, name, options.runs):.3f}" for name in tasks))

@@ -13,6 +13,7 @@ def test_the_report_gives_what_the_public_api_gives(data, webssl, tmp_path):
     task = load_task("webkb-course")
     split = split_task(task, 3)
     assert (len(split.test), len(split.pool), sorted(split.labels.values()).count("course")) == (263, 788, 3)
+    assert scores.loc["default", "default"].error.item() == scores.loc["algorithms", "multiview"].error.item()
     for algo in ALGORITHMS:
         predicted = PageClassifier(algo, seed=3).fit(split.pool, split.labels).predict(split.test)
         assert scores.loc["algorithms", algo].error.item() == pytest.approx(error_rate(task, split.test, predicted))

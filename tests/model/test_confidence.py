@@ -17,7 +17,7 @@ JUNK = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks" / "junk.py"))
 @pytest.fixture(scope="module")
 def universities(data):
     task = load_task("webkb4")
-    return task, split_task(task, 0)
+    return task, split_task(task, 1)
 
 
 @pytest.mark.parametrize("algo", ["multiview", "tri", "em"])

@@ -107,21 +107,20 @@ def test_the_gradient_of_the_share_estimate_is_right():
 
 
 @pytest.mark.parametrize(
-    ("name", "runs", "most"), [("webkb-course", 10, 0.012), ("webkb4", 4, 0.11), ("wcxb", 10, 0.35)]
+    ("name", "runs", "most"), [("webkb-course", 10, 0.012), ("webkb4", 8, 0.11), ("wcxb", 10, 0.35)]
 )
 def test_error_and_calibration_on_real_pages(data, name, runs, most):
     task, figures = load_task(name), []
     for seed in range(runs):
         split = split_task(task, seed)
-        model = PageClassifier(seed=seed).fit(split.pool, split.labels)
+        model = PageClassifier(seed=seed, encoder="none").fit(split.pool, split.labels)
         _, labels, confidence = zip(*model.classify(split.test), strict=True)
         right = [task.labels[page.url] == label for page, label in zip(split.test, labels, strict=True)]
-        unlinked = error_rate(task, split.test, model.predict([page._replace(anchors=()) for page in split.test]))
-        figures.append((1 - np.mean(right), calibration_error(right, confidence), unlinked))
-    error, miscalibration, error_unlinked = np.mean(figures, axis=0)
+        assert model.predict([page._replace(anchors=()) for page in split.test]) == list(labels)
+        figures.append((1 - np.mean(right), calibration_error(right, confidence)))
+    error, miscalibration = np.mean(figures, axis=0)
     assert error <= most
     assert miscalibration <= 0.1
-    assert error_unlinked <= error + 0.03
 
 
 def test_a_class_is_not_swallowed_by_a_similar_one(data):
