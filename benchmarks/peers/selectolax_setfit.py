@@ -1,11 +1,16 @@
-"""The MiniLM peer's text, and SetFit on the same encoder. It needs `pip install setfit`, which brings PyTorch."""
+"""The MiniLM peer's text, and SetFit on the same encoder. It needs `pip install setfit`, with PyTorch."""
 
 import tempfile
 
 from datasets import Dataset
-from glue import main
-from selectolax_minilm import TOKENS, to_text
+from glue import main, selectolax_text
 from setfit import SetFitModel, Trainer, TrainingArguments
+
+TOKENS = 192
+
+
+def to_text(html):
+    return selectolax_text(html, ["script", "style", "nav", "footer", "noscript"])[:100_000]
 
 
 def train(texts, labels, path):

@@ -7,6 +7,7 @@ page's vector would depend on its neighbours. One at a time needs no padding eit
 import json
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -31,11 +32,8 @@ def open_runtime(folder: Path) -> Runtime:
 
 def _with_onnx(folder: Path) -> Runtime:
     import onnxruntime
-    from tokenizers import Tokenizer, Truncation
 
-    settings = Tokenizer.from_file(str(folder / "tokenizer.json"))
-    settings.padding, settings.truncation = None, Truncation(max_length=MOST_TOKENS)
-    tokenizer = settings.compile()
+    tokenizer = _tokenizer(folder)
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1  # pages are shared out over the cores, and a pool would not survive a fork
@@ -48,6 +46,18 @@ def _with_onnx(folder: Path) -> Runtime:
         return session.run(None, {name: inputs[name] for name in wanted})[0][0, pooled].mean(axis=0)
 
     return run
+
+
+def _tokenizer(folder: Path) -> Any:
+    import tokenizers
+
+    tokenizer: Any = tokenizers.Tokenizer.from_file(str(folder / "tokenizer.json"))
+    if tokenizers.__version__.startswith("0."):  # which sentence-transformers still requires
+        tokenizer.no_padding()
+        tokenizer.enable_truncation(MOST_TOKENS)
+        return tokenizer
+    tokenizer.padding, tokenizer.truncation = None, tokenizers.Truncation(max_length=MOST_TOKENS)
+    return tokenizer.compile()
 
 
 def _pooled_tokens(folder: Path) -> slice:
