@@ -46,13 +46,16 @@ def test_the_tutorial_works(webssl, tmp_path, sample):
     for line in "".join(blocks(ROOT / "docs" / "index.md", "sh")).splitlines():
         _, *arguments = shlex.split(line)
         webssl(*arguments)
-        if arguments[0] == "suggest":
+        if arguments[0] in ("find", "suggest"):
             with open(tmp_path / arguments[-1], encoding="utf-8-sig") as file:
                 answers = [f"{row['url']},{sample.labels[row['url']]}\n" for row in csv.DictReader(file)]
             (tmp_path / arguments[-1]).write_text("url,label\n" + "".join(answers))
     with open(tmp_path / "predictions.csv", encoding="utf-8-sig") as file:
         right = [row["label"] == sample.labels[row["url"]] for row in csv.DictReader(file) if row["label"]]
     assert sum(right) > 0.9 * len(right) > 0
+    kept = {page.url for page in package.read_pages(tmp_path / "courses.warc.gz")}
+    courses = {url for url, label in sample.labels.items() if label == "course"}
+    assert len(kept ^ courses) < 0.1 * len(courses)
 
 
 def test_every_public_name_is_in_the_reference():
