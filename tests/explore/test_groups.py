@@ -86,3 +86,16 @@ def test_the_table_the_terminal_and_the_page_agree_and_text_stays_text(tmp_path,
             number, _, words = name.partition(" ")
             assert f"{number} {size} pages {words}" in " ".join(shown.split()) and words in page
     assert "\x1b" not in shown + page and "<script" not in page and page.count("<figure>") == 2
+
+
+def test_urls_line_up_after_titles_in_wide_characters(tmp_path, webssl):
+    titles = ["Plain", "無題ドキュメント", "長" * 60]
+    pages = [
+        {"url": f"http://a.example/{at}", "html": f"<title>{each}</title><p>{'abc'[at] * 5} shared words"}
+        for at, each in enumerate(titles)
+    ]
+    (tmp_path / "crawl.jsonl").write_text("\n".join(map(json.dumps, pages)))
+    lines = webssl("groups", "crawl.jsonl", "--encoder", "none").stdout.splitlines()
+    before_urls = [line.partition("http")[0] for line in lines if line.startswith(8 * " ") and "such as" not in line]
+    assert len(before_urls) == 6
+    assert {len(text.encode("gbk")) for text in before_urls} == {60}  # GBK takes two bytes for a wide character

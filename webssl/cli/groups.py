@@ -12,7 +12,7 @@ from webssl.output.tables import check_table_path, write_table
 if TYPE_CHECKING:
     from webssl.explore.groups import Groupings
 
-LONGEST_TITLE = 50
+TITLE_WIDTH = 50  # in a terminal's cells, of which a Chinese character takes two
 
 
 def groups(
@@ -55,13 +55,15 @@ def groups(
 
 
 def _lines(groupings: "Groupings", titles: Mapping[str, str], n_typical: int) -> Iterator[str]:
+    from rich.cells import set_cell_size
+
     yield groupings.summary()
     for name, own in groupings.named().items():
         yield from ("", f"By {name}")
         for number, group in enumerate(own, 1):
             yield f"{number:>3} {len(group.urls):>7,} pages  {' '.join(group.words)}"
             for url in group.urls[:n_typical]:
-                yield f"{'':8}{titles[url][:LONGEST_TITLE]:<{LONGEST_TITLE}}  {url}"
+                yield f"{'':8}{set_cell_size(titles[url], TITLE_WIDTH)}  {url}"
     if apart := groupings.apart():
         yield from ("", "Set apart")
         yield from (f"{len(urls):>11,} {what}, such as {urls[0]}" for what, urls in apart)

@@ -9,8 +9,8 @@ from typer.core import TyperArgument, TyperCommand
 from webssl.model.settings import STRATEGIES
 
 ABOUT_SOURCES = (
-    "A SOURCE is an HTML file, a folder, a zip or tar of one, WARC, ARC, WACZ, JSON Lines (- is standard input), "
-    "or a named corpus."
+    "A SOURCE is an HTML file, a folder, a zip or tar of one, MHTML, WARC, WET, ARC, WACZ, Parquet, CSV, "
+    "JSON Lines (- is standard input), or a named corpus."
 )
 
 
