@@ -34,7 +34,8 @@ class Lines(NamedTuple):
         return read_lines(self._lines(log), self.path, self.first_line, log, keep)
 
     def _lines(self, log: SkipLog) -> Iterator[bytes]:
-        with open(self.path, "rb", buffering=min(self.size + 1, 2**19)) as file:
+        # A line that is in the buffer whole is found twice as fast.
+        with open(self.path, "rb", buffering=min(self.size + 1, 2 * LINES_BYTES.stop)) as file:
             place = file.seek(self.start)
             stop = place + self.size
             for line in bounded_lines(file, b"\n"):

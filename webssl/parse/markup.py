@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterable
+from itertools import repeat
+from typing import cast
 
 from turbohtml import Document, Element
 
@@ -39,9 +41,9 @@ def element_names(document: Document, with_types: bool) -> list[str]:
 
 
 def _values(document: Document, attribute: str) -> Iterable[str]:
-    """Each different value once. XPath takes twice as long, given the same limits."""
+    """Each different value once. XPath takes half as long again, given the same limits."""
     elements = document.select(f"[{attribute}]")[:MOST_NAMED]
-    return dict.fromkeys(element.attr(attribute) or "" for element in elements)
+    return cast(Iterable[str], dict.fromkeys(map(Element.attr, elements, repeat(attribute))))
 
 
 def _meta_name(meta: Element) -> str:
