@@ -12,7 +12,7 @@ import time
 import pytest
 
 from webssl import WebsslError
-from webssl.crawl.workers import PAUSE, TASKS_AHEAD, map_as_they_come, map_in_order
+from webssl.crawl.workers import PAUSE, TASKS_AHEAD, map_as_they_come, map_in_order, meanwhile
 
 pytestmark = [pytest.mark.skipif(sys.platform != "linux", reason="needs POSIX signals"), pytest.mark.timeout(30)]
 
@@ -120,3 +120,16 @@ with library.lock:
 """)
     done = subprocess.run([sys.executable, tmp_path / "script.py"], capture_output=True, text=True, timeout=25)
     assert (done.stdout, done.stderr) == ("started\nin a worker, in a worker\n", "")
+
+
+def test_work_is_done_meanwhile_only_with_a_core_to_spare():
+    started, threads = threading.Event(), threading.active_count()
+    with meanwhile(lambda: started.set() or "done", jobs=1) as result:
+        assert not started.wait(0.02)
+        assert result() == "done"
+    started.clear()
+    with meanwhile(lambda: started.set() or 1 / 0, jobs=2) as result:
+        assert started.wait(10)
+        with pytest.raises(ZeroDivisionError):
+            result()
+    assert threading.active_count() == threads  # or the next workers could not be forked
