@@ -97,3 +97,12 @@ def test_pages_without_spaces_are_learnt():
     pages = [Page(url, "".join(rng.choice([*words[name], "我们", "欢迎"], 12))) for url, name in truth.items()]
     model = PageClassifier().fit(pages[:90], dict(list(truth.items())[:10]))
     assert model.predict(pages[90:]) == list(truth.values())[90:]
+
+
+def test_an_encoder_is_one_more_view(sample):
+    pages, vectorizer = sample.pages[:20], PageVectorizer(encoder="auto")
+    X, without = vectorizer.fit_transform(pages), PageVectorizer().fit_transform(pages)
+    meaning = X[:, vectorizer.views_["meaning"]].toarray()
+    assert (X[:, : without.shape[1]] != without).nnz == 0
+    assert np.linalg.norm(meaning, axis=1) == pytest.approx(np.ones(20), abs=1e-3)
+    assert (vectorizer.transform(pages[:3])[:, vectorizer.views_["meaning"]].toarray() == meaning[:3]).all()

@@ -12,7 +12,10 @@ from webssl.crawl.opening import Pages, rows_for_pages
 from webssl.errors import WebsslError
 from webssl.features.coo import side_by_side
 from webssl.features.counts import count_all_terms
+from webssl.features.encoder.encoder import find_encoder
+from webssl.features.meaning import Meaning
 from webssl.features.space import FEATURE_SETS, FeatureSpace, fit_views
+from webssl.features.view import View
 from webssl.learn.base import encode_labels
 from webssl.model.settings import require_choice
 
@@ -29,6 +32,8 @@ class PageVectorizer(TransformerMixin, BaseEstimator):
         `full` needs no labels. `paper` keeps the 66 page stems and 5 anchor stems that best tell the labels apart.
     columns : {"terms", "topics", "both"}
         What `full` gives for each view: its weighted terms, its 50 LSA topics, or both. Only terms are never negative.
+    encoder : str
+        "auto", a name on the Hugging Face hub or a folder adds a last view, `meaning`, of that encoder's vectors.
     seed : int
         Seeds the topics.
 
@@ -45,9 +50,10 @@ class PageVectorizer(TransformerMixin, BaseEstimator):
     ['text', 'opening', 'headings', 'anchors', 'url', 'markup']
     """
 
-    def __init__(self, features: str = "full", *, columns: str = "terms", seed: int = 0) -> None:
+    def __init__(self, features: str = "full", *, columns: str = "terms", encoder: str = "none", seed: int = 0) -> None:
         self.features = features
         self.columns = columns
+        self.encoder = encoder
         self.seed = seed
 
     def fit(self, X: Pages, y: ArrayLike | None = None) -> Self:
@@ -68,13 +74,17 @@ class PageVectorizer(TransformerMixin, BaseEstimator):
         self._spaces = [] if self.columns == "topics" else [space]
         if self.columns != "terms":
             self._spaces.append(space.with_topics(terms, self.seed))
+        self._dense: list[View] = [] if self.encoder == "none" else [Meaning(find_encoder(self.encoder))]
+        dense = {view.view: view.transform(pages) for view in self._dense}
+        self._dense_names = [f"{view}:{n}" for view, rows in dense.items() for n in range(rows.shape[1])]
         owners = np.array([name.partition(":")[0] for name in self.get_feature_names_out()])
-        self.views_ = {view: np.flatnonzero(owners == view) for view in space.views()}
-        return self._matrix(terms)
+        self.views_ = {view: np.flatnonzero(owners == view) for view in [*space.views(), *dense]}
+        return self._matrix(terms, list(dense.values()))
 
     def transform(self, X: Pages) -> Any:
         check_is_fitted(self)
-        return self._matrix(self._spaces[0].terms(rows_for_pages(list, X, None)))
+        pages = rows_for_pages(list, X, None)
+        return self._matrix(self._spaces[0].terms(pages), [view.transform(pages) for view in self._dense])
 
     def get_feature_names_out(self, input_features: object = None) -> np.ndarray:
         """Each column's view and its term or topic, such as ``anchors:course``."""
@@ -83,8 +93,8 @@ class PageVectorizer(TransformerMixin, BaseEstimator):
             for vocabulary, columns in zip(space.vocabularies, space.views().values(), strict=True):
                 own = [f"topic {n}" for n in range(len(columns))] if space.topics else vocabulary.terms
                 names += [f"{vocabulary.view}:{name}" for name in own]
-        return np.array(names, dtype=object)
+        return np.array(names + self._dense_names, dtype=object)
 
-    def _matrix(self, terms: list[Any]) -> Any:
+    def _matrix(self, terms: list[Any], dense: list[Any]) -> Any:
         parts = [space.matrix(terms) if space.topics else side_by_side(terms).tocsr() for space in self._spaces]
-        return sparse.hstack([sparse.csr_matrix(part) for part in parts], format="csr")
+        return sparse.hstack([sparse.csr_matrix(part) for part in parts + dense], format="csr")
