@@ -52,7 +52,7 @@ class Files:
         self.crawl = write_crawl(self.folder / "crawl.jsonl", copied(html_by_url(task), copies))
         self.labels = write_labels(self.folder / "labels.csv", split_task(load_task(task), seed=0).labels)
         self.model, self.output = self.folder / "model.webssl", self.folder / "out.csv"
-        self.others_output = self.folder / "other.csv"  # webssl does not write over a table that is not its own
+        self.others_output = self.folder / "other.csv"  # or webssl would have to read it before replacing it
         self.train = [*WEBSSL, "train", self.crawl, "--labels", self.labels, "-o", self.model]
         self.predict = [*WEBSSL, "predict", self.model, self.crawl, "-o", self.output]
         measure(*self.train)
