@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import Any
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # Names load on first use: scikit-learn alone takes longer to import than most commands take to run.
 # Each is also in __init__.pyi, for type checkers.
