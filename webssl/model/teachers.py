@@ -56,7 +56,7 @@ def choose_teacher(examples: Examples, given: Supervision, advance: Advance) -> 
         return _kinds(examples, given)
     with meanwhile(lambda: subjects().by_words(), examples.jobs) as by_words:
         kinds = _kinds(examples, given)
-        head_start = settings.kind_head_start * label_balance(counts) ** 3 * is_html
+        head_start = settings.kind_head_start * label_balance(counts) ** 3 * (1 if is_html else -1)
         to_beat = kinds.taught.log_likelihood + head_start
         if to_beat >= 0:
             return kinds
@@ -118,6 +118,8 @@ class _Subjects:
             views = zip(teacher.views, teacher.votes, strict=True)
             points = np.hstack([vote**0.5 * centred(view)[is_labelled] for view, vote in views])
             to_beat = max(to_beat, alignment(unit_rows(points), y))
+        else:  # on subjects it mostly helps, so it gets the benefit of the doubt that few labels leave
+            to_beat -= self.settings.alignment_deviation / len(y) ** 0.5
         return alignment(centred(meaning), y) > to_beat
 
     def _taught(self, spaces: list[Vectors]) -> Validated:

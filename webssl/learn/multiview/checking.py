@@ -40,9 +40,11 @@ def blend(taught: np.ndarray, plain: np.ndarray, fallback: float) -> np.ndarray:
 
 def unchecked(taught: Validated) -> Calibration:
     """With one label a class, or none, nothing can be held out."""
-    settings, is_estimated = taught.teacher.settings, np.isnan(taught.teacher.prior.given).any()
-    smoothing = settings.unchecked_smoothing if is_estimated else 0.0
-    return Calibration(0.0, settings.unchecked_temperature, taught.rounds[-1].shares, smoothing)
+    teacher, settings, shares = taught.teacher, taught.teacher.settings, taught.rounds[-1].shares
+    if teacher.seeds is not None:
+        return Calibration(0.0, settings.name_temperature, shares, settings.names_smoothing)
+    smoothing = settings.one_label_smoothing if np.isnan(teacher.prior.given).any() else 0.0
+    return Calibration(0.0, settings.one_label_temperature, shares, smoothing)
 
 
 def calibrate(taught: Validated, plain: np.ndarray) -> Calibration:

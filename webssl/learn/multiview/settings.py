@@ -39,9 +39,10 @@ class Settings:
     evenness: float = 0.85  # at 1 the entropy term is mutual information, which leans to equal shares
 
     # Choosing a teacher, by the log-likelihood of a hidden label and by kernel alignment
-    kind_head_start: float = 0.15  # on a crawl of HTML, with as many labels for each class
+    kind_head_start: float = 0.15  # on HTML, with as many labels for each class; on plain text, subjects have it
     clear_lead: float = 0.45  # more than an encoder adds to the words
     least_encoder_alignment: float = 0.85  # as a multiple of the words'
+    alignment_deviation: float = 1.5  # of an alignment, times the root of the number of labels
     site_alignment: float = 0.1  # that a discount may cost before the sites are kept
 
     # Class names
@@ -58,8 +59,9 @@ class Settings:
     kind_smoothing: float = 0.68  # times the root of the held-out error, times the disagreement with the labels alone
     subject_smoothing: float = 0.36
     plenty_of_labels: int = 10  # a class; past it, the temperature alone is trusted more and more
-    unchecked_temperature: float = 0.6  # where no label can be held out
-    unchecked_smoothing: float = 0.2
+    one_label_temperature: float = 0.6  # where no label can be held out
+    one_label_smoothing: float = 0.2
+    names_smoothing: float = 0.08
 
     # Distillation
     plain_penalty: float = 1.0  # ridge, on the labelled pages alone

@@ -35,19 +35,22 @@ def teach_subjects(
     prior = Prior(given_shares, settings.subject_offset_deviation)
     teacher = Teacher(subject_views(points, graph, settings, seed), [1, 1], prior, settings.subject_smoothing, settings)
     is_named = np.linalg.norm(spaces[0].descriptions, axis=1) > 0
-    if not is_named.any():
-        return cross_validate(teacher, teach(teacher, y), y, seed)
+    is_labelled = len(np.unique(y[y >= 0])) == len(is_named)
+    by_labels = cross_validate(teacher, teach(teacher, y), y, seed) if is_labelled else None
+    if by_labels and not is_named.any():
+        return by_labels
 
     # A class without a description is described by its labelled pages.
     examples = unit_rows(np.array([spaces[0].pages[y == code].sum(axis=0) for code in range(len(is_named))]))
     likeness = parts[0] @ centred(np.where(is_named[:, None], spaces[0].descriptions, examples)).T
     nearby = propagated(likeness, graph, settings)
-    if len(np.unique(y[y >= 0])) == len(is_named):
-        shares = teach(teacher, y)[-1].shares
-    else:  # seeds are the most typical pages, so they cannot tell how far their classes reach
-        shares = _with_given(softmax(standardised(nearby) / settings.name_temperature).mean(axis=0), given_shares)
+    # Seeds are the most typical pages, so they cannot tell how far their classes reach.
+    shares = _with_given(softmax(standardised(nearby) / settings.name_temperature).mean(axis=0), given_shares)
     teacher = replace(teacher, seeds=_seeds(likeness, nearby, y, is_named, settings.seeds_a_name))
-    return cross_validate(teacher, teach(teacher, y, shares), y, seed)
+    by_names = cross_validate(teacher, teach(teacher, y, by_labels.rounds[-1].shares if by_labels else shares), y, seed)
+    if by_labels and (by_labels.hidden >= 0).any() and by_labels.log_likelihood > by_names.log_likelihood:
+        return by_labels  # the names mislead, as they do in a language that the encoder does not know
+    return by_names
 
 
 def alignment(points: np.ndarray, y: np.ndarray) -> float:
