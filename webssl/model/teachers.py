@@ -60,13 +60,13 @@ def choose_teacher(examples: Examples, given: Supervision, advance: Advance) -> 
         to_beat = kinds.taught.log_likelihood + head_start
         if to_beat >= 0:
             return kinds
-        best = by_words()
-    if to_beat > best.taught.log_likelihood + settings.clear_lead:
+        words = by_words()
+    lead = to_beat - words.taught.log_likelihood
+    if lead > settings.clear_lead:
         return kinds
-    rival = kinds if to_beat > best.taught.log_likelihood else None
-    if examples.encoder_name != "auto" or subjects().meaning_may_help(rival):
-        best = subjects().by_meaning(advance) or best
-    return best if best.taught.log_likelihood > to_beat else kinds
+    may_help = examples.encoder_name != "auto" or subjects().meaning_may_help(kinds if lead > 0 else None)
+    best = (may_help and subjects().by_meaning(advance)) or words
+    return best if lead < 0 or best.taught.log_likelihood > to_beat else kinds
 
 
 def _kinds(examples: Examples, given: Supervision) -> Choice:
