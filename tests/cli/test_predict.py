@@ -132,9 +132,13 @@ def test_the_run_ends_with_a_line_where_much_is_unfamiliar(webssl, sample_files,
     (sample_files / "blank.jsonl").write_text("\n".join(blank))
     done = webssl("predict", models["multiview"], "crawl.jsonl", "blank.jsonl", "--with", "note")
     notes = [row["note"] for row in rows(done.stdout) if row["note"]]
-    assert notes.count(NO_CONTENT) == 200
+    assert [row["note"] for row in rows(done.stdout)[300:]] == [NO_CONTENT] * 200
+    assert len(notes) < 230  # the crawl's own shortest pages have a note too
     last = done.stderr.splitlines()[-1]
-    assert last.startswith(f"{len(notes)} of 500 pages are unfamiliar") and f"{NO_CONTENT}: 200" in last
+    assert (
+        last.startswith(f"{len(notes)} of 500 pages are unfamiliar")
+        and f"{NO_CONTENT}: {notes.count(NO_CONTENT)}" in last
+    )
 
 
 @pytest.fixture(scope="module")

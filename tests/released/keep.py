@@ -28,10 +28,17 @@ corpus, expected = load_corpus("sample"), {}
 new_pages = list(read_pages(folder.parent / "pages.jsonl"))
 pages = corpus.pages[:30] + new_pages[-3:]
 labels = {page.url: corpus.labels[page.url] for page in pages[:24]}
+models = {}
 for kind in KINDS:
     algo, learner, features = kind.split()
-    model = PageClassifier(algo, learner=learner, features=features).fit(pages, labels)
-    model.save(folder / f"{kind.replace(' ', '-')}.webssl")
+    models[kind.replace(" ", "-")] = PageClassifier(algo, learner=learner, features=features, encoder="none").fit(
+        pages, labels
+    )
+models["multiview-names"] = PageClassifier(classes=["teaching", "research"]).fit(pages)
+is_project = {url: "project" if label == "project" else "other" for url, label in labels.items()}
+models["multiview-rare"] = PageClassifier(class_shares={"project": 10}, encoder="none").fit(pages, is_project)
+for name, model in models.items():
+    model.save(folder / f"{name}.webssl")
     _, predicted, confidence = zip(*model.classify(new_pages), strict=True)
-    expected[kind.replace(" ", "-")] = {"labels": predicted, "confidence": confidence}
+    expected[name] = {"labels": predicted, "confidence": confidence}
 (folder / "expected.json").write_text(json.dumps(expected) + "\n")

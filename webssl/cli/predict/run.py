@@ -18,7 +18,7 @@ from webssl.output.scratch import remove_abandoned
 from webssl.output.tables import TableWriter, check_table_path
 from webssl.records import SkipLog
 
-MUCH_UNFAMILIAR = 0.25  # of the pages; a few of any crawl are
+MUCH_UNFAMILIAR = 1 / 3  # of the pages; up to a quarter of the training crawl's own are short
 
 
 def run(
