@@ -10,8 +10,8 @@ import numpy as np
 from harness import html_by_url, print_header, print_row
 
 from webssl import Page
-from webssl.features.tokens import FingerprintIndex, tokenise
-from webssl.features.views import text
+from webssl.features.terms.tokens import FingerprintIndex, tokenise
+from webssl.features.terms.views import text
 from webssl.parse.html import parse_alone, parse_document, parse_page
 
 PAGES_A_BATCH = 50

@@ -19,7 +19,7 @@ from typer.testing import CliRunner
 
 from tests.crawls import html, read, tarred, write
 from webssl import parse_pages
-from webssl.cli.corpora import corpora as app
+from webssl.cli.commands.corpora import corpora as app
 from webssl.datasets import corpora
 from webssl.datasets.corpora import corpus_folder, is_on_machine, load_corpus
 from webssl.datasets.download import Downloader

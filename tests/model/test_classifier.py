@@ -16,7 +16,7 @@ from webssl import (
     parse_pages,
     split_task,
 )
-from webssl.cli.train import train
+from webssl.cli.commands.train import train
 from webssl.crawl import parsing as batch
 from webssl.experiments import protocol
 from webssl.learn.algorithms import ALGORITHMS

@@ -6,20 +6,20 @@ from typing import Annotated, Any, NoReturn
 import typer
 
 from webssl import __version__
-from webssl.cli.audit import audit
+from webssl.cli.commands.audit import audit
+from webssl.cli.commands.corpora import corpora
+from webssl.cli.commands.evaluate import evaluate
+from webssl.cli.commands.explain import explain
+from webssl.cli.commands.find import find
+from webssl.cli.commands.groups import groups
+from webssl.cli.commands.label import label
+from webssl.cli.commands.pages import pages
+from webssl.cli.commands.predict.command import predict
+from webssl.cli.commands.report import report
+from webssl.cli.commands.suggest import suggest
+from webssl.cli.commands.train import train
 from webssl.cli.console import fail
-from webssl.cli.corpora import corpora
-from webssl.cli.evaluate import evaluate
-from webssl.cli.explain import explain
-from webssl.cli.find import find
-from webssl.cli.groups import groups
-from webssl.cli.label import label
 from webssl.cli.options import ABOUT_SOURCES, Command
-from webssl.cli.pages import pages
-from webssl.cli.predict.command import predict
-from webssl.cli.report import report
-from webssl.cli.suggest import suggest
-from webssl.cli.train import train
 
 app = typer.Typer(
     name="webssl",

@@ -38,7 +38,7 @@ def main() -> None:
 
 def _run() -> Any:
     if sys.argv[1:2] == ["predict"]:
-        from webssl.cli.predict.quick_start import run_quickly
+        from webssl.cli.commands.predict.quick_start import run_quickly
 
         if run_quickly(sys.argv[2:]):
             return 0

@@ -14,7 +14,7 @@ import numpy as np
 from webssl.crawl.opening import Pages, open_pages
 from webssl.evaluation.probes import Prober, commonest_terms, page_with, share_of_pages
 from webssl.features.coo import CooMatrix
-from webssl.features.vocabulary import Vocabulary
+from webssl.features.terms.vocabulary import Vocabulary
 from webssl.model.classifier import PageClassifier
 from webssl.model.model import predictions
 from webssl.records import ParsedPage

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from webssl.features.coo import CooMatrix
-from webssl.features.vocabulary import Vocabulary
+from webssl.features.terms.vocabulary import Vocabulary
 from webssl.learn.frozen.classifiers import Linear
 from webssl.learn.frozen.learners import blocks
 from webssl.model.model import Model

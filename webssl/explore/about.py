@@ -11,8 +11,8 @@ import numpy as np
 from webssl.crawl.crawl import Crawl
 from webssl.errors import WebsslError
 from webssl.explore.atlas import Atlas
-from webssl.features import views
-from webssl.features.words import words
+from webssl.features.terms import views
+from webssl.features.terms.words import words
 from webssl.records import ParsedPage
 
 USUAL_LENGTH = 500  # words

@@ -13,8 +13,8 @@ from webssl.errors import LabelsError
 from webssl.explore.atlas import Atlas
 from webssl.explore.clouds import subject_cloud
 from webssl.features.coo import CooMatrix
+from webssl.features.terms.vocabulary import Reading
 from webssl.features.topics import unit_rows
-from webssl.features.vocabulary import Reading
 from webssl.labels.matching import LabelRow, label_rows, match_labels
 from webssl.learn import queries
 from webssl.model.examples import Examples, encode, gather_examples

@@ -8,7 +8,7 @@ import numpy as np
 from webssl.crawl.workers import Advance
 from webssl.errors import SourceError
 from webssl.explore.clouds import kind_cloud, subject_cloud
-from webssl.features.views import SUBJECT_VIEW
+from webssl.features.terms.views import SUBJECT_VIEW
 from webssl.model.examples import Examples
 
 TELLING_TITLE = 4  # words; "Loading" and "Untitled Document" are no text

@@ -15,7 +15,7 @@ from webssl.crawl.opening import Pages, open_pages
 from webssl.crawl.workers import Advance
 from webssl.explore.atlas import Atlas
 from webssl.explore.naming import spelt_out, titles
-from webssl.features.views import SUBJECT_VIEW
+from webssl.features.terms.views import SUBJECT_VIEW
 from webssl.labels.matching import Labels, label_rows, match_all
 from webssl.model.examples import encode, gather_examples, require_classes
 

@@ -5,8 +5,8 @@ No one cloud serves both. An article and a shop's page on tents share their subj
 
 import numpy as np
 
+from webssl.features.terms.views import SUBJECT_VIEW
 from webssl.features.topics import find_topics, unit_rows
-from webssl.features.views import SUBJECT_VIEW
 from webssl.learn.multiview.views import centred, neighbour_graph, propagated, without_sites
 from webssl.model.examples import Examples
 

@@ -12,8 +12,8 @@ import numpy as np
 from webssl.crawl.crawl import Crawl
 from webssl.explore.atlas import TELLING_TITLE, Atlas
 from webssl.features.space import FeatureSpace
-from webssl.features.views import SUBJECT_VIEW
-from webssl.features.words import words
+from webssl.features.terms.views import SUBJECT_VIEW
+from webssl.features.terms.words import words
 from webssl.learn.multiview.distillation import ridge
 from webssl.records import ParsedPage
 

@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 
 from webssl.features.coo import CooMatrix, side_by_side
-from webssl.features.counts import Counts
-from webssl.features.full import choose_common_terms
-from webssl.features.paper import choose_telling_stems
+from webssl.features.terms.counts import Counts
+from webssl.features.terms.full import choose_common_terms
+from webssl.features.terms.paper import choose_telling_stems
+from webssl.features.terms.views import FULL_VIEWS, LINK_VIEWS, PAPER_VIEWS
+from webssl.features.terms.vocabulary import Reading, Vocabulary
 from webssl.features.topics import find_topics, unit_rows
-from webssl.features.views import FULL_VIEWS, LINK_VIEWS, PAPER_VIEWS
-from webssl.features.vocabulary import Reading, Vocabulary
 from webssl.records import ParsedPage
 
 FEATURE_SETS = {"full": FULL_VIEWS, "paper": PAPER_VIEWS}

@@ -16,14 +16,14 @@ from webssl.crawl.crawl import Crawl
 from webssl.crawl.workers import Advance, all_cores
 from webssl.errors import LabelsError, SourceError
 from webssl.features.coo import CooMatrix
-from webssl.features.copies import find_originals
-from webssl.features.counts import Counts, count_all_terms, stack
 from webssl.features.encoder.encoder import Encoder, find_encoder
 from webssl.features.encoder.files import EncoderError
 from webssl.features.meaning import passage
 from webssl.features.space import FEATURE_SETS, FeatureSpace, fit_views
-from webssl.features.views import SUBJECT_VIEW
-from webssl.features.vocabulary import Reading, Vocabulary
+from webssl.features.terms.copies import find_originals
+from webssl.features.terms.counts import Counts, count_all_terms, stack
+from webssl.features.terms.views import SUBJECT_VIEW
+from webssl.features.terms.vocabulary import Reading, Vocabulary
 from webssl.learn.multiview.settings import Settings
 from webssl.learn.multiview.views import TopicView, topic_views
 from webssl.records import ParsedPage

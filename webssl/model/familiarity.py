@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from webssl.features.vocabulary import Reading
+from webssl.features.terms.vocabulary import Reading
 
 NO_CONTENT, UNFAMILIAR = "little or no content", "unlike the training crawl"
 PAGES_JUDGED = 2000

@@ -14,7 +14,7 @@ import numpy as np
 from webssl import __version__
 from webssl.features.encoder.encoder import Encoder
 from webssl.features.space import FeatureSpace
-from webssl.features.vocabulary import Vocabulary
+from webssl.features.terms.vocabulary import Vocabulary
 from webssl.learn.algorithms import ALGORITHMS, LEARNERS
 from webssl.learn.calibration import PlattScaling, Tempering
 from webssl.learn.frozen import classifiers as frozen

@@ -12,8 +12,8 @@ from webssl.features.encoder.encoder import Encoder
 from webssl.features.encoder.files import EncoderError
 from webssl.features.meaning import Meaning
 from webssl.features.space import FeatureSpace
-from webssl.features.views import ANCHOR_VIEWS
-from webssl.features.vocabulary import Reading, TermReader, Vocabulary
+from webssl.features.terms.views import ANCHOR_VIEWS
+from webssl.features.terms.vocabulary import Reading, TermReader, Vocabulary
 from webssl.learn.algorithms import DEFAULT_ALGORITHM
 from webssl.learn.calibration import PlattScaling, Tempering, is_rare
 from webssl.learn.frozen.classifiers import Frozen, Linear, smoothed, softmax

@@ -9,8 +9,8 @@ import numpy as np
 from webssl.crawl.workers import Advance, meanwhile
 from webssl.errors import LabelsError
 from webssl.features.space import FeatureSpace
+from webssl.features.terms.views import ANCHOR_VIEWS, SUBJECT_VIEW
 from webssl.features.topics import find_topics, unit_rows
-from webssl.features.views import ANCHOR_VIEWS, SUBJECT_VIEW
 from webssl.learn.multiview.fit import teach_kinds
 from webssl.learn.multiview.shares import label_balance
 from webssl.learn.multiview.subjects import Vectors, alignment, teach_subjects

@@ -10,7 +10,7 @@ from threadpoolctl import threadpool_limits
 
 from webssl.crawl.workers import Advance
 from webssl.errors import SourceError
-from webssl.features.views import SUBJECT_VIEW
+from webssl.features.terms.views import SUBJECT_VIEW
 from webssl.learn.algorithms import DEFAULT_ALGORITHM, fit_algorithm
 from webssl.learn.calibration import PlattScaling, fit_platt_scaling
 from webssl.learn.frozen.classifiers import Frozen, Linear

@@ -11,10 +11,10 @@ from sklearn.utils.validation import check_is_fitted
 from webssl.crawl.opening import Pages, rows_for_pages
 from webssl.errors import WebsslError
 from webssl.features.coo import side_by_side
-from webssl.features.counts import count_all_terms
 from webssl.features.encoder.encoder import find_encoder
 from webssl.features.meaning import Meaning
 from webssl.features.space import FEATURE_SETS, FeatureSpace, fit_views
+from webssl.features.terms.counts import count_all_terms
 from webssl.features.view import View
 from webssl.learn.base import encode_labels
 from webssl.model.settings import require_choice

@@ -10,7 +10,7 @@ from webssl.evaluation.metrics import calibration_error, macro_f1
 from webssl.experiments.protocol import SUBJECT_TASKS, Task, load_task, split_task
 from webssl.explore.advisor import Advisor
 from webssl.features.meaning import passage
-from webssl.features.vocabulary import TermReader
+from webssl.features.terms.vocabulary import TermReader
 from webssl.labels.classes import describe_classes
 from webssl.learn.algorithms import ALGORITHMS, DEFAULT_ALGORITHM
 from webssl.model.model import Model

@@ -16,8 +16,8 @@ def run_quickly(words: Sequence[str]) -> bool:
         return False
     with started_workers(_parameters, 1) as (pipe,):
         pipe.send(words)
+        from webssl.cli.commands.predict.run import run
         from webssl.cli.overwriting import guarding_output
-        from webssl.cli.predict.run import run
 
         try:
             parameters, _ = pipe.recv()
@@ -32,7 +32,7 @@ def run_quickly(words: Sequence[str]) -> bool:
 def _parameters(words: list[str]) -> dict[str, Any] | None:
     import typer
 
-    from webssl.cli.predict.command import predict
+    from webssl.cli.commands.predict.command import predict
 
     (app := typer.Typer(add_completion=False)).command()(predict)
     try:

@@ -3,9 +3,9 @@
 import numpy as np
 
 from webssl.features.coo import CooMatrix
-from webssl.features.counts import Counts
-from webssl.features.views import SUBJECT_VIEW
-from webssl.features.vocabulary import Vocabulary
+from webssl.features.terms.counts import Counts
+from webssl.features.terms.views import SUBJECT_VIEW
+from webssl.features.terms.vocabulary import Vocabulary
 
 MOST_TERMS = 50_000
 

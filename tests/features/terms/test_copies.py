@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 from webssl import ParsedPage, load_corpus, parse_pages
-from webssl.features.copies import find_originals
-from webssl.features.counts import count_all_terms
-from webssl.features.words import words
+from webssl.features.terms.copies import find_originals
+from webssl.features.terms.counts import count_all_terms
+from webssl.features.terms.words import words
 
 
 def originals(pages):

@@ -9,10 +9,10 @@ from typing import NamedTuple
 import numpy as np
 
 from webssl.features.coo import CooMatrix
-from webssl.features.counts import Counts, distinct, tally
-from webssl.features.tokens import UNKNOWN, FingerprintIndex, tokenise
-from webssl.features.views import SUBJECT_VIEW, VIEWS
-from webssl.features.words import plain_spelling
+from webssl.features.terms.counts import Counts, distinct, tally
+from webssl.features.terms.tokens import UNKNOWN, FingerprintIndex, tokenise
+from webssl.features.terms.views import SUBJECT_VIEW, VIEWS
+from webssl.features.terms.words import plain_spelling
 from webssl.records import ParsedPage
 
 VIEW_STEP = np.uint64(0xD1B54A32D192ED03)  # added once more for each view, so that no two share a fingerprint

@@ -3,8 +3,8 @@
 import numpy as np
 
 from webssl.features.coo import CooMatrix
-from webssl.features.counts import Counts
-from webssl.features.vocabulary import Vocabulary
+from webssl.features.terms.counts import Counts
+from webssl.features.terms.vocabulary import Vocabulary
 
 STEMS_KEPT = {"page_stems": 66, "anchor_stems": 5}
 

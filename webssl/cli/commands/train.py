@@ -46,7 +46,7 @@ def train(
     jobs: options.Jobs = None,
     output: Annotated[Path, options.output("The model file to write.")] = Path("model.webssl"),
 ) -> None:
-    """Learn a model from a crawl and a few labels, or the names of its classes.
+    """Learn a model from a crawl and a few labels or class names.
 
     On a named corpus and without --labels or --class, it follows the paper: it keeps a few labels, holds out a quarter
     of the pages, and prints the error on those. With no SOURCE it does so on a corpus that is on this machine.

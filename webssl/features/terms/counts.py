@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from webssl.features.coo import CooMatrix, run_starts
-from webssl.features.tokens import UNKNOWN, FingerprintIndex, Tokens, tokenise
-from webssl.features.views import VIEWS
+from webssl.features.terms.tokens import UNKNOWN, FingerprintIndex, Tokens, tokenise
+from webssl.features.terms.views import VIEWS
 from webssl.records import ParsedPage
 
 

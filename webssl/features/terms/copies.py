@@ -9,7 +9,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from webssl.features.counts import Counts
+from webssl.features.terms.counts import Counts
 
 MOST_DIFFERENCES = 6  # a weekday, a month and "am", on each of two pages
 WORDS_A_DIFFERENCE = 8  # a short page has fewer to spare

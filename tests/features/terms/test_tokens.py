@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from webssl import load_corpus
-from webssl.features.tokens import FingerprintIndex, tokenise
-from webssl.features.words import words
+from webssl.features.terms.tokens import FingerprintIndex, tokenise
+from webssl.features.terms.words import words
 
 
 @given(st.lists(st.lists(st.sampled_from([b"a", b"b", b"#", b" ", "é".encode(), b"a" * 12])).map(b"".join), max_size=6))

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import cache, lru_cache
 
 from webssl.features.main_text import main_text
-from webssl.features.words import words
+from webssl.features.terms.words import words
 from webssl.records import ParsedPage
 from webssl.urls import page_key
 

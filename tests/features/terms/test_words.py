@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from webssl.features.words import words
+from webssl.features.terms.words import words
 
 
 @pytest.mark.parametrize(

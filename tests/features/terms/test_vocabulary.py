@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 from webssl import ParsedPage, parse_pages
-from webssl.features.counts import count_all_terms
-from webssl.features.views import VIEWS
-from webssl.features.vocabulary import TermReader, Vocabulary
+from webssl.features.terms.counts import count_all_terms
+from webssl.features.terms.views import VIEWS
+from webssl.features.terms.vocabulary import TermReader, Vocabulary
 
 READ_VIEWS = ("text", "headings", "url", "markup")
 

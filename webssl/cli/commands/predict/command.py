@@ -42,6 +42,6 @@ def predict(
     ] = None,
 ) -> None:
     """Classify pages: each one's URL, label and confidence."""
-    from webssl.cli.predict.run import run
+    from webssl.cli.commands.predict.run import run
 
     run(model, sources, only, more_columns, min_confidence, fast, jobs, scheduler, output)
