@@ -180,3 +180,19 @@ def test_the_encoder_knows_meaning_and_takes_any_text():
 def test_two_named_classes_on_two_pages():
     pages = [Page("a", text="The telescope saw a comet."), Page("b", text="The striker scored twice.")]
     assert PageClassifier(classes=["astronomy", "football"]).fit(pages).predict(pages) == ["astronomy", "football"]
+
+
+@pytest.mark.parametrize(
+    "texts, labels",
+    [(["cats purr"], []), (["cats purr"] * 30, []), (["cats purr", "stocks fell"], ["cats", "music"])],
+    ids=["one page", "all copies", "all labelled"],
+)
+def test_a_named_class_needs_a_page_of_its_own(texts, labels):
+    pages = [Page(f"http://a.example/{n}", text=text) for n, text in enumerate(texts)]
+    with pytest.raises(WebsslError, match="too few different pages"):
+        PageClassifier(classes=["cats", "stocks"]).fit(pages, dict(zip((p.url for p in pages), labels, strict=False)))
+
+
+def test_names_alone_cannot_choose_the_papers_stems(sample):
+    with pytest.raises(WebsslError, match="--features full"):
+        PageClassifier(features="paper", classes=["course", "student"]).fit(sample.pages[:20])

@@ -46,6 +46,8 @@ def choose_teacher(examples: Examples, given: Supervision, advance: Advance) -> 
         raise LabelsError(
             "A class without labels needs pages with words, and --features full. Label a few pages of it."
         )
+    if (counts == 0).sum() > (examples.counted & (given.y < 0)).sum():
+        raise LabelsError("There are too few different pages for each named class to have one. Give a larger crawl.")
     if not has_words:
         return _kinds(examples, given)
     subjects, is_html = cache(lambda: _Subjects(examples, given)), bool(examples.vocabularies["markup"].terms)

@@ -21,7 +21,7 @@ def choose_telling_stems(view: str, counts: Counts, y: np.ndarray) -> tuple[Voca
 def _chi_square(counts: Counts, y: np.ndarray) -> np.ndarray:
     from sklearn.feature_selection import chi2
 
-    if not counts.terms:
-        return np.empty(0)
+    if not counts.terms or (y < 0).all():
+        return np.zeros(len(counts.terms))
     present = counts.cells.tocsr()[y >= 0] > 0
     return np.nan_to_num(chi2(present.astype(float), y[y >= 0])[0]).round(9)
