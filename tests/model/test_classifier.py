@@ -153,3 +153,18 @@ def test_scikit_learn_clones_it(model, sample):
     assert clone(PageClassifier(classes=["a", "b"], class_shares={"a": 20})).classes == ["a", "b"]
     with pytest.raises(WebsslError, match="Call fit"):
         clone(model).predict(sample.pages)
+
+
+def test_shares_and_classes_may_come_from_pandas_and_numpy(sample, few_labels):
+    pages, counts = parse_pages(sample.pages), pd.Series(sample.labels).value_counts()
+    plain = PageClassifier(class_shares=counts.to_dict(), classes=list(counts.index), encoder="none")
+    other = PageClassifier(class_shares=counts, classes=np.array(list(counts.index)), encoder="none")
+    assert (
+        other.fit(pages, few_labels).predict_proba(pages) == plain.fit(pages, few_labels).predict_proba(pages)
+    ).all()
+
+
+@pytest.mark.parametrize("encoder", [None, ""])
+def test_an_encoder_needs_a_name(encoder):
+    with pytest.raises(WebsslError, match="Give auto, none"):
+        PageClassifier(encoder=encoder)

@@ -106,8 +106,10 @@ def _is_near(one: str, other: str) -> bool:
     return bool(difflib.get_close_matches(one, [other], cutoff=LEAST_SIMILARITY))
 
 
-def describe_classes(named: Mapping[str, str] | Iterable[str], labels: Iterable[Any]) -> dict[Any, str]:
+def describe_classes(named: Mapping[str, str] | Iterable[str] | None, labels: Iterable[Any]) -> dict[Any, str]:
     """Each named class, spelt as in the labels if it is there, and its description, which by default is its name."""
+    if named is None:
+        return {}
     if isinstance(named, str):
         raise LabelsError(f"classes={named!r}: give a list of names, or a mapping from names to descriptions.")
     known, described = {class_key(str(label)): label for label in labels}, {}

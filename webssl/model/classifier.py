@@ -102,7 +102,7 @@ class PageClassifier:
 
         with open_pages(pages, self.jobs) as crawl:
             by_url = match_all(label_rows({} if labels is None else labels), crawl.names())
-            require_classes([*by_url.values(), *describe_classes(self.classes or (), by_url.values())])
+            require_classes([*by_url.values(), *describe_classes(self.classes, by_url.values())])
             examples = gather_examples(crawl, by_url, self.features, self.seed, os.fspath(self.encoder), self.jobs)
         return self.fit_examples(examples, by_url, advance)
 
@@ -113,8 +113,8 @@ class PageClassifier:
         from webssl.labels.classes import describe_classes
         from webssl.model.training import train
 
-        descriptions = describe_classes(self.classes or (), labels.values())
-        trained = train(examples, labels, self.algo, self.learner, self.class_shares, descriptions, advance)
+        descriptions = describe_classes(self.classes, labels.values())
+        trained = train(examples, labels, self.algo, self.learner, self._given_shares, descriptions, advance)
         self._model, self._initial, self.teacher_ = trained
         self.n_without_content_ = int((~examples.counted & ~examples.has_content).sum())
         self.n_copies_ = int((~examples.counted & examples.has_content).sum())
@@ -192,15 +192,22 @@ class PageClassifier:
     def __repr__(self) -> str:
         return f"PageClassifier({self.algo!r}, learner={self.learner!r}, features={self.features!r}, seed={self.seed})"
 
+    @property
+    def _given_shares(self) -> dict[Any, float]:
+        """They may be a Series, as `value_counts` gives."""
+        return {} if self.class_shares is None else dict(self.class_shares)
+
     def _check_settings(self) -> None:
         require_choice("algo", self.algo, ALGORITHMS)
         require_choice("learner", self.learner, LEARNERS)
         require_choice("features", self.features, FEATURES)
         self.learner = ALGORITHMS[self.algo].learner or self.learner
+        if not isinstance(self.encoder, str | os.PathLike) or not self.encoder:
+            raise WebsslError(f"There is no encoder {self.encoder!r}. Give auto, none, a model's name or a folder.")
         is_named = self.encoder not in ("auto", "none")
         for what, is_given in {
-            "class shares": self.class_shares,
-            "classes by name": self.classes,
+            "class shares": self._given_shares,
+            "classes by name": self.classes is not None and len(self.classes),
             "an encoder": is_named,
         }.items():
             if is_given and self.algo != DEFAULT_ALGORITHM:

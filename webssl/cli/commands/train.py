@@ -88,7 +88,7 @@ def _fit_to_labels(classifier: "PageClassifier", sources: Sequence[str], files: 
 
     rows = read_label_rows(files)
     labelled_as = [row.label for row in rows]
-    named = describe_classes(classifier.classes or (), labelled_as)
+    named = describe_classes(classifier.classes, labelled_as)
     require_classes([*labelled_as, *named], ", ".join(map(str, files)) or "--class")
     for file in files:
         if not any(row.file.startswith(str(file)) for row in rows):

@@ -93,7 +93,8 @@ class MultiViewClassifier(SemiSupervisedClassifier):
         if votes.shape != (len(columns),) or not (votes > 0).all():
             raise ValueError("view_weights must give each view one positive weight.")
         views = topic_views([X[:, own] for own in columns], votes.tolist(), settings.n_topics, seed)
-        taught = teach_kinds(views, y, known_shares(self.class_shares or {}, self.classes_.tolist()), settings, seed)
+        shares = known_shares({} if self.class_shares is None else self.class_shares, self.classes_.tolist())
+        taught = teach_kinds(views, y, shares, settings, seed)
 
         is_seen = ~np.isin(np.arange(X.shape[1]), column_numbers(self.privileged, self))
         seen = sparse.csr_matrix(X, dtype=np.float32) @ sparse.diags(is_seen, dtype=np.float32)
