@@ -168,3 +168,9 @@ def test_shares_and_classes_may_come_from_pandas_and_numpy(sample, few_labels):
 def test_an_encoder_needs_a_name(encoder):
     with pytest.raises(WebsslError, match="Give auto, none"):
         PageClassifier(encoder=encoder)
+
+
+def test_a_share_of_nothing_leaves_room_for_the_classes_without_a_share(sample):
+    classes, shares = ["course", "faculty", "student"], {"course": 99.5, "faculty": 0}
+    model = PageClassifier(classes=classes, class_shares=shares, encoder="none").fit(sample.pages)
+    assert model.class_shares_ == pytest.approx({"course": 0.995, "faculty": 0.0025, "student": 0.0025})

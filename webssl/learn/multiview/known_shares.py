@@ -24,7 +24,8 @@ def known_shares(given: Mapping[Any, float], classes: Sequence[Any]) -> np.ndarr
     shares /= total if is_complete else 100 if total >= 1 else 1
     if not is_complete and np.nansum(shares) >= 1:
         raise WebsslError("The class shares leave nothing for the classes that they do not name. Name every class.")
-    shares[shares == 0] = LEAST_SHARE
+    room = 1 if is_complete else (1 - np.nansum(shares)) / (1 + (shares == 0).sum())  # the unnamed need some too
+    shares[shares == 0] = min(LEAST_SHARE, room)
     return shares / shares.sum() if is_complete else shares
 
 
