@@ -174,3 +174,10 @@ def test_a_share_of_nothing_leaves_room_for_the_classes_without_a_share(sample):
     classes, shares = ["course", "faculty", "student"], {"course": 99.5, "faculty": 0}
     model = PageClassifier(classes=classes, class_shares=shares, encoder="none").fit(sample.pages)
     assert model.class_shares_ == pytest.approx({"course": 0.995, "faculty": 0.0025, "student": 0.0025})
+
+
+def test_no_file_is_written_that_would_not_open(tmp_path, sample, few_labels):
+    model = PageClassifier().fit(sample.pages, {url: ("people", label) for url, label in few_labels.items()})
+    with pytest.raises(WebsslError, match="strings or numbers"):
+        model.save(tmp_path / "model.webssl")
+    assert not (tmp_path / "model.webssl").exists()

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from webssl import __version__
+from webssl.errors import ModelFileError
 from webssl.features.encoder.encoder import Encoder
 from webssl.features.space import FeatureSpace
 from webssl.features.terms.vocabulary import Vocabulary
@@ -35,9 +36,13 @@ TYPES: dict[str, Any] = {
     )
     if isinstance(kind, type) and dataclasses.is_dataclass(kind)
 }
+CLASS_TYPES = (str, int, float, np.integer, np.floating, np.bool_)
 
 
 def save_model(model: Model, path: str | os.PathLike[str]) -> None:
+    for name in model.classes:
+        if not isinstance(name, CLASS_TYPES):
+            raise ModelFileError(f"{path}: cannot hold the class {name!r}. Name classes by strings or numbers.")
     arrays: list[np.ndarray] = []
     document = {
         "format": "webssl",
@@ -112,7 +117,7 @@ def _try_out(model: Model) -> None:
         and all(isinstance(url, str) for url in model.labelled_urls)
         and list(map(type, model.labelled_checksums)) == [int] * len(model.labelled_urls)
         and (model.encoder_stage is None or _fits(model.encoder_stage, model))
-        and all(isinstance(name, str | int | float) for name in model.classes)
+        and all(isinstance(name, CLASS_TYPES) for name in model.classes)
     )
     if not is_sound:
         raise ValueError("the parts of the model do not fit")
