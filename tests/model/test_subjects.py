@@ -6,6 +6,7 @@ import shutil
 import socket
 import time
 import zipfile
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import numpy as np
@@ -14,7 +15,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 
-from webssl import Page, PageClassifier, WebsslError, load_corpus, load_task, split_task
+from webssl import Page, PageClassifier, PageVectorizer, WebsslError, load_corpus, load_task, split_task
 from webssl.experiments.protocol import error_rate
 from webssl.features.encoder import encoder, files
 
@@ -196,3 +197,18 @@ def test_a_named_class_needs_a_page_of_its_own(texts, labels):
 def test_names_alone_cannot_choose_the_papers_stems(sample):
     with pytest.raises(WebsslError, match="--features full"):
         PageClassifier(features="paper", classes=["course", "student"]).fit(sample.pages[:20])
+
+
+def test_threads_share_one_encoder(monkeypatch, split, model):
+    opened, open_runtime = [], encoder.open_runtime
+    monkeypatch.setattr(encoder, "open_runtime", lambda folder: opened.append(folder) or open_runtime(folder))
+    encoder._runtime.cache_clear()
+    with ThreadPoolExecutor(4) as threads:
+        answers = list(threads.map(model.classify_page, split.test[:8]))
+    assert answers == list(model.classify(split.test[:8]))
+    assert len(opened) == 1
+
+
+def test_no_pages_give_a_matrix_without_rows(sample):
+    vectorizer = PageVectorizer(encoder="auto").fit(sample.pages[:3])
+    assert vectorizer.transform([]).shape == (0, len(vectorizer.get_feature_names_out()))

@@ -1,6 +1,7 @@
 """A pretrained sentence encoder, known by its name and revision, and loaded once a process."""
 
 import os
+import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -11,6 +12,7 @@ from webssl.features.encoder.files import locate
 from webssl.features.encoder.runtimes import MOST_TOKENS, Runtime, open_runtime
 
 TEXTS_A_STEP = 100  # between two moves of the progress bar, and two writes to the cache
+_one_load_at_a_time = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -22,11 +24,12 @@ class Encoder:
 
     def load(self) -> Runtime:
         """Raises `EncoderError` where the encoder cannot be had."""
-        return _runtime(self.name, self.revision)
+        with _one_load_at_a_time:  # or each thread would load its own
+            return _runtime(self.name, self.revision)
 
     def encode(self, texts: Sequence[str]) -> np.ndarray:
-        """A vector of length 1 for each of one or more texts, and zeros for an empty one."""
-        return np.array([self._vector(text) for text in texts], dtype=np.float32)
+        """A vector of length 1 for each text, and zeros for an empty one."""
+        return np.array([self._vector(text) for text in texts or [""]], dtype=np.float32)[: len(texts)]
 
     def encode_many(
         self, texts: Sequence[str], threads: int, advance: Callable[[int], object] = lambda texts: None
@@ -42,7 +45,6 @@ class Encoder:
         advance(len(texts) - len(missing))
         with ThreadPoolExecutor(threads) as pool:
             for start in range(0, len(missing), TEXTS_A_STEP):
-                self.load()  # here, or each thread would load its own
                 some = missing[start : start + TEXTS_A_STEP]
                 new = dict(zip(some, pool.map(self._vector, some), strict=True))
                 keep_vectors(version, new)
