@@ -1,6 +1,5 @@
 """The labels decide what teaches the default model: the views on kinds of page, the words, or words and meaning."""
 
-from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -17,15 +16,8 @@ from webssl.learn.multiview.subjects import Vectors, alignment, teach_subjects
 from webssl.learn.multiview.validation import Validated
 from webssl.learn.multiview.views import centred
 from webssl.model.examples import Examples
+from webssl.model.supervision import Supervision
 from webssl.records import ParsedPage
-
-
-class Supervision(NamedTuple):
-    """What the user gave: each page's class code or -1, and each class's share or NaN and description or ''."""
-
-    y: np.ndarray
-    shares: np.ndarray
-    descriptions: Sequence[str]
 
 
 class Choice(NamedTuple):
@@ -97,7 +89,7 @@ class _Subjects:
 
     def by_words(self) -> Choice:
         for code, description in enumerate(self.given.descriptions):
-            if code not in self.y and not self.words.descriptions[code].any():
+            if code != self.given.catch_all and code not in self.y and not self.words.descriptions[code].any():
                 advice = "Describe the class in the pages' own words, or label a few of them."
                 raise LabelsError(f"Too few pages say {description!r}, and no encoder is in use. {advice}")
         return Choice("words", self._taught([self.words]), self.rows, self.space)
@@ -126,4 +118,6 @@ class _Subjects:
 
     def _taught(self, spaces: list[Vectors]) -> Validated:
         sites = self.examples.sites[self.rows]
-        return teach_subjects(spaces, sites, self.y, self.given.shares, self.settings, self.examples.seed)
+        return teach_subjects(
+            spaces, sites, self.y, self.given.shares, self.given.catch_all, self.settings, self.examples.seed
+        )

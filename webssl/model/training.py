@@ -15,12 +15,12 @@ from webssl.learn.algorithms import DEFAULT_ALGORITHM, fit_algorithm
 from webssl.learn.calibration import PlattScaling, fit_platt_scaling
 from webssl.learn.frozen.classifiers import Frozen, Linear
 from webssl.learn.multiview.fit import check
-from webssl.learn.multiview.known_shares import known_shares
 from webssl.learn.multiview.validation import assign_folds
 from webssl.model.examples import Examples, encode
 from webssl.model.familiarity import learn_familiarity
 from webssl.model.model import EncoderStage, Model
-from webssl.model.teachers import Supervision, choose_teacher
+from webssl.model.supervision import Supervision, supervision
+from webssl.model.teachers import choose_teacher
 
 
 class Trained(NamedTuple):
@@ -47,8 +47,7 @@ def train(
     if examples.encoder_name != "auto" and examples.encoder:
         examples.encoder.load()  # one that the user named is refused now, even if the labels have no use for it
     classes, y = encode(examples.urls, labels, descriptions or ())
-    described = [(descriptions or {}).get(name, "") for name in classes]
-    given = Supervision(y, known_shares(class_shares or {}, classes), described)
+    given = supervision(examples, classes, y, class_shares or {}, descriptions or {})
     # The papers' algorithms need the default only to calibrate their confidence, which is not worth a download.
     teaching = examples if algo == DEFAULT_ALGORITHM else examples.without_encoder()
     trained = _train_default(teaching, given, classes, labels, advance)

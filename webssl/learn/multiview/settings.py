@@ -45,8 +45,14 @@ class Settings:
     alignment_deviation: float = 1.5  # of an alignment, times the root of the number of labels
     site_alignment: float = 0.1  # that a discount may cost before the sites are kept
 
+    # Labels from a search
+    least_found: int = 5  # labelled pages of the classes searched for
+    search_corner: float = 0.15  # the part of the crawl, most like them, in which the typical label lies
+    negatives_a_positive: int = 3
+
     # Class names
     seeds_a_name: int = 12  # pages that stand in for labels
+    catch_all_score: float = 2.5  # in robust deviations: a page that is less like every name is "other"
     name_temperature: float = 0.5
 
     # Cross-validation and calibration

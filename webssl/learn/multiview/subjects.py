@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from webssl.features.topics import unit_rows
-from webssl.learn.frozen.classifiers import softmax
+from webssl.learn.frozen.classifiers import Matrix, softmax
 from webssl.learn.multiview.settings import Settings
-from webssl.learn.multiview.shares import Prior, standardised
+from webssl.learn.multiview.shares import Prior, spread, standardised
 from webssl.learn.multiview.teaching import Teacher, teach
 from webssl.learn.multiview.validation import Validated, cross_validate
 from webssl.learn.multiview.views import centred, neighbour_graph, propagated, subject_views, without_sites
@@ -23,7 +23,13 @@ class Vectors(NamedTuple):
 
 
 def teach_subjects(
-    spaces: list[Vectors], sites: np.ndarray, y: np.ndarray, given_shares: np.ndarray, settings: Settings, seed: int
+    spaces: list[Vectors],
+    sites: np.ndarray,
+    y: np.ndarray,
+    given_shares: np.ndarray,
+    catch_all: int | None,
+    settings: Settings,
+    seed: int,
 ) -> Validated:
     """Learn from class codes `y` and from the classes' descriptions, which are matched in the first space."""
     parts = [centred(space.pages) for space in spaces]
@@ -40,13 +46,11 @@ def teach_subjects(
     if by_labels and not is_named.any():
         return by_labels
 
-    # A class without a description is described by its labelled pages.
-    examples = unit_rows(np.array([spaces[0].pages[y == code].sum(axis=0) for code in range(len(is_named))]))
-    likeness = parts[0] @ centred(np.where(is_named[:, None], spaces[0].descriptions, examples)).T
-    nearby = propagated(likeness, graph, settings)
+    likeness, nearby = _likeness(parts[0], spaces[0], graph, y, catch_all, settings)
     # Seeds are the most typical pages, so they cannot tell how far their classes reach.
-    shares = _with_given(softmax(standardised(nearby) / settings.name_temperature).mean(axis=0), given_shares)
-    teacher = replace(teacher, seeds=_seeds(likeness, nearby, y, is_named, settings.seeds_a_name))
+    shares = _with_given(softmax(nearby / settings.name_temperature).mean(axis=0), given_shares)
+    needs_seeds = is_named | (np.bincount(y[y >= 0], minlength=len(is_named)) == 0)
+    teacher = replace(teacher, seeds=_seeds(likeness, nearby, y, needs_seeds, settings.seeds_a_name))
     by_names = cross_validate(teacher, teach(teacher, y, by_labels.rounds[-1].shares if by_labels else shares), y, seed)
     if by_labels and (by_labels.hidden >= 0).any() and by_labels.log_likelihood > by_names.log_likelihood:
         return by_labels  # the names mislead, as they do in a language that the encoder does not know
@@ -72,6 +76,27 @@ def alignment(points: np.ndarray, y: np.ndarray) -> float:
 
 def _joined(parts: list[np.ndarray], spaces: list[Vectors]) -> np.ndarray:
     return unit_rows(np.hstack([space.weight * part for part, space in zip(parts, spaces, strict=True)]))
+
+
+def _likeness(
+    points: np.ndarray, space: Vectors, graph: Matrix, y: np.ndarray, catch_all: int | None, settings: Settings
+) -> tuple[np.ndarray, np.ndarray]:
+    """How like each description each page is, and its neighbourhood. A class without one has its labelled pages."""
+    examples = unit_rows(np.array([space.pages[y == code].sum(axis=0) for code in range(len(space.descriptions))]))
+    descriptions = np.where(space.descriptions.any(axis=1, keepdims=True), space.descriptions, examples)
+    likeness = points @ (centred(descriptions) if catch_all is None else descriptions).T
+    nearby = propagated(likeness, graph, settings)
+    if catch_all is None:
+        return likeness / spread(nearby), standardised(nearby)
+    # The other classes are then outliers from the bulk of the crawl, so its median and deviation are the scale.
+    nearby -= np.median(nearby, axis=0)
+    deviations = np.sqrt(np.mean(np.minimum(nearby, 0) ** 2, axis=0) * 2) + 1e-6
+    likeness, nearby = likeness / deviations, nearby / deviations
+    nearby[:, catch_all] = settings.catch_all_score
+    # Its own seeds are to be all sorts of page, and not those of one far corner.
+    is_far = nearby.argmax(axis=1) == catch_all
+    likeness[:, catch_all] = 100 * is_far * np.random.default_rng(0).random(len(y))
+    return likeness, nearby
 
 
 def _seeds(likeness: np.ndarray, nearby: np.ndarray, y: np.ndarray, is_named: np.ndarray, most: int) -> np.ndarray:
