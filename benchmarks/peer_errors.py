@@ -1,6 +1,6 @@
 """The peers' test errors, on the very splits of `webssl report benchmark`.
 
-python benchmarks/peer_errors.py [--runs 10] [--peers minilm,sklearn] [--tasks odp4,wcxb]
+python benchmarks/peer_errors.py [--runs 10] [--seed 100] [--peers minilm,sklearn] [--tasks odp4,wcxb]
 """
 
 import argparse
@@ -20,10 +20,10 @@ sys.path.append(str(Path(__file__).parent / "peers"))
 ON_REQUEST = {"selectolax, SetFit": "selectolax_setfit.py"}  # it takes minutes a split
 
 
-def mean_error(peer, name, runs):
+def mean_error(peer, name, seeds):
     task, texts = load_task(name), {url: peer.to_text(html) for url, html in html_by_url(name).items()}
     errors = []
-    for seed in range(runs):
+    for seed in seeds:
         split = split_task(task, seed)
         with tempfile.TemporaryDirectory() as folder:
             urls, model = [page.url for page in split.pool], f"{folder}/model"
@@ -36,14 +36,16 @@ def mean_error(peer, name, runs):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=10)
+    parser.add_argument("--seed", type=int, default=100)
     parser.add_argument("--peers", help="the endings of their files' names")
     parser.add_argument("--tasks", default=",".join(TASKS + SUBJECT_TASKS))
     options = parser.parse_args()
     tasks, endings = options.tasks.split(","), tuple(f"_{name}.py" for name in (options.peers or "").split(","))
     chosen = {title: file for title, file in (PEERS | ON_REQUEST).items() if file.endswith(endings)}
+    seeds = range(options.seed, options.seed + options.runs)
     print_header("Peer", *tasks)
     for title, file in (chosen if options.peers else PEERS).items():
         peer = import_module(file.removesuffix(".py"))
         if hasattr(peer, "vector"):
             peer.vector = cache(peer.vector)  # the splits share their pages
-        print_row(title, *(f"{mean_error(peer, name, options.runs):.3f}" for name in tasks))
+        print_row(title, *(f"{mean_error(peer, name, seeds):.3f}" for name in tasks))

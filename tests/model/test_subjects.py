@@ -15,7 +15,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 
-from webssl import Page, PageClassifier, PageVectorizer, WebsslError, load_corpus, load_task, split_task
+from webssl import Page, PageClassifier, PageVectorizer, WebsslError, find_pages, load_corpus, load_task, split_task
 from webssl.experiments.protocol import error_rate
 from webssl.features.encoder import encoder, files
 
@@ -212,3 +212,19 @@ def test_threads_share_one_encoder(monkeypatch, split, model):
 def test_no_pages_give_a_matrix_without_rows(sample):
     vectorizer = PageVectorizer(encoder="auto").fit(sample.pages[:3])
     assert vectorizer.transform([]).shape == (0, len(vectorizer.get_feature_names_out()))
+
+
+def test_a_class_named_other_takes_what_is_left(news, split):
+    model = PageClassifier(classes=["Sports", "other"]).fit(split.pool)
+    truth = ["Sports" if news.labels[page.url] == "Sports" else "other" for page in split.test]
+    assert np.mean(np.array(model.predict(split.test)) != truth) < 0.08
+
+
+@pytest.mark.parametrize("negative", ["other", "andere"])
+def test_labels_from_a_search_do_not_make_their_class_the_whole_crawl(data, negative):
+    task = load_task("odp17")
+    found = [each.url for each in find_pages(task.pages, about="astronomy telescope", n=200, encoder="none")]
+    misses = [url for url in found if task.labels[url] != "Astronomy"]
+    labels = dict.fromkeys([url for url in found if url not in misses][:15], "Astronomy") | {misses[0]: negative}
+    model = PageClassifier(encoder="none").fit(task.pages, labels)
+    assert model.class_shares_["Astronomy"] == pytest.approx(0.07, abs=0.05)

@@ -2,7 +2,6 @@
 
 import heapq
 import os
-import re
 import warnings
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
@@ -22,6 +21,7 @@ from webssl.explore.atlas import Atlas
 from webssl.explore.naming import titles
 from webssl.explore.ranking import rank_pages, relevance
 from webssl.explore.unstudied import judge_unstudied
+from webssl.labels.classes import is_catch_all
 from webssl.labels.matching import LabelRow, Labels, label_rows, match_all, match_labels
 from webssl.labels.read import class_key
 from webssl.model.examples import gather_examples
@@ -29,7 +29,6 @@ from webssl.records import Page, ParsedPage
 
 SHORTLIST = 2000
 LEFTOVER = -1.0  # the score of a copy, and of a page without text
-UNWANTED = re.compile(r"(not?|non)\b.*|n|0|-|false|others?|rest|none|neg(ative)?|irrelevant|unrelated|wrong|bad")
 
 Result = TypeVar("Result")
 Example = str | os.PathLike[str] | Page | ParsedPage
@@ -169,7 +168,7 @@ def _wanted_class(atlas: Atlas, labels: Mapping[str, Any], fit: np.ndarray | Non
         raise LabelsError(f"No page is labelled {str(named)!r}. The classes of the labels are: {listed}.")
     if (key := class_key(about if named is None else str(named))) in classes:
         return classes[key]
-    candidates = [label for key, label in classes.items() if not UNWANTED.fullmatch(key.replace("_", " "))]
+    candidates = [label for key, label in classes.items() if not is_catch_all(key, n_classes=2)]
     if len(candidates) == 1 or not labels or (not candidates and fit is not None):
         return next(iter(candidates), None)
     if fit is None:

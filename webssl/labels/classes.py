@@ -16,6 +16,8 @@ ERROR_CELL = re.compile(r"#[^\sa-z#]{3,}[!?]|#(N/[ADB]|NV|I/T|Н/Д|Δ/Υ|YOK|PU
 WRITTEN_LIST = re.compile(r"""\[\s*['"\[\]{]|\{\s*['"]|\[\d+(,\s*\d+)+\]""")
 LIST_MARKS = re.compile(r"[#,;|\n，、；]")
 JOINING_MARKS = re.compile(r"[#,;|\n，、；/+&]| and | or ", re.IGNORECASE)
+CATCH_ALL = re.compile(r"no?|0|-|false|others?|rest|misc(ellaneous)?|none|neg(ative)?|irrelevant|unrelated|wrong|bad")
+NEGATION = re.compile(r"(not?|non)\b.*")
 LEAST_SIMILARITY = 0.8
 MOST_CLASSES_COMPARED = 500  # each is compared with every other
 
@@ -23,6 +25,12 @@ MOST_CLASSES_COMPARED = 500  # each is compared with every other
 def class_key(label: str) -> str:
     """What the spellings of one class have in common."""
     return unicodedata.normalize("NFKC", _tidy(label)).casefold()
+
+
+def is_catch_all(name: str, n_classes: int) -> bool:
+    """Whether a name says only that its class takes what is left. Among many classes, "non-profit" says more."""
+    key = class_key(name).replace("_", " ")
+    return bool(CATCH_ALL.fullmatch(key) or (n_classes <= 2 and NEGATION.fullmatch(key)))
 
 
 def spellings(counts: Counter[str]) -> dict[str, str]:

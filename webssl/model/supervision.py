@@ -1,6 +1,5 @@
 """What the user's labels, shares and class names tell the default model, a class for "everything else" included."""
 
-import re
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -8,10 +7,9 @@ import numpy as np
 from scipy import sparse
 
 from webssl.features.terms.views import SUBJECT_VIEW
+from webssl.labels.classes import is_catch_all
 from webssl.learn.multiview.known_shares import known_shares
 from webssl.model.examples import Examples
-
-CATCH_ALL = re.compile(r"others?|rest|misc|miscellaneous|none|no|negative|irrelevant|(not|non)\W.*", re.IGNORECASE)
 
 
 class Supervision(NamedTuple):
@@ -31,7 +29,7 @@ def supervision(
     descriptions: Mapping[Any, str],
 ) -> Supervision:
     words = [descriptions.get(name, str(name)) for name in classes]
-    catch_all = next((code for code, text in enumerate(words) if CATCH_ALL.fullmatch(text)), None)
+    catch_all = next((code for code, text in enumerate(words) if is_catch_all(text, len(classes))), None)
     described = ["" if code == catch_all else descriptions.get(name, "") for code, name in enumerate(classes)]
     y = _with_the_unseen_rest(examples, y, catch_all)
     return Supervision(y, known_shares(class_shares, classes), described, catch_all)
