@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from webssl.records import Page
-from webssl.sources.formats.responses import saved_head
+from webssl.sources.http.responses import saved_head
 
 
 def read_universities(archive: Path) -> list[tuple[Page, str]]:

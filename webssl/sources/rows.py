@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 from webssl.records import Page, SkipLog
 from webssl.sources import limits
 from webssl.sources.file import File
-from webssl.sources.formats.detect import looks_like_html
-from webssl.sources.formats.responses import NOT_HTML, text_without_headers
+from webssl.sources.http.responses import NOT_HTML, text_without_headers
+from webssl.sources.http.sniffing import looks_like_html
 from webssl.sources.items import Keep
 from webssl.sources.streams.byte_streams import HEAD_BYTES
 

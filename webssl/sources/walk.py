@@ -14,8 +14,8 @@ from webssl.sources import limits
 from webssl.sources.file import File
 from webssl.sources.formats import jsonl
 from webssl.sources.formats.registry import FORMATS, Format, Role, format_of, is_enough
-from webssl.sources.formats.responses import NOT_HTML
 from webssl.sources.formats.warc import is_warc
+from webssl.sources.http.responses import NOT_HTML
 from webssl.sources.items import USUAL, Item, Keep, without_redirects
 from webssl.sources.mirrors import httrack
 from webssl.sources.mirrors.tree import Tree

@@ -10,8 +10,8 @@ from typing import IO
 from webssl.records import Page
 from webssl.sources.file import File
 from webssl.sources.formats.jsonl import rows_on
-from webssl.sources.formats.responses import ERROR_RESPONSES
 from webssl.sources.formats.warc import is_warc, read_warc, rendered_texts
+from webssl.sources.http.responses import ERROR_RESPONSES
 from webssl.sources.items import Item, Redirect
 from webssl.sources.streams.byte_streams import Damage, as_damage, unpacked
 from webssl.sources.streams.folder import Entry, open_bytes

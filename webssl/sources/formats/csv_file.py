@@ -16,7 +16,7 @@ from webssl.output.tables import unescaped
 from webssl.records import Page
 from webssl.sources import limits
 from webssl.sources.file import File
-from webssl.sources.formats.detect import HTML_NAME, ascii_view, looks_like_html
+from webssl.sources.http.sniffing import HTML_NAME, ascii_view, looks_like_html
 from webssl.sources.rows import PAGES_COLUMNS, Row, is_crawl, layout_of, pages_in
 from webssl.sources.streams.byte_streams import CUT_OFF, UTF16_MARKS, Damage
 from webssl.sources.streams.text import decoded

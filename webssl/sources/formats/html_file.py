@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from webssl.records import Page
 from webssl.sources import limits
 from webssl.sources.file import File
-from webssl.sources.formats.detect import BINARY, HTML_NAME, ascii_view, looks_like_html
-from webssl.sources.formats.responses import saved_head, why_no_page
+from webssl.sources.http.responses import saved_head, why_no_page
+from webssl.sources.http.sniffing import BINARY, HTML_NAME, ascii_view, looks_like_html
 from webssl.sources.streams.byte_streams import read_up_to
 
 SAVED_AS_HTML = re.compile(rb"(HTTP[/ ].*\n)?([\w -]+:.*\n)*?content-type: *text/html", re.I)

@@ -10,7 +10,7 @@ import orjson
 from webssl.records import Page, SkipLog
 from webssl.sources import limits
 from webssl.sources.file import File
-from webssl.sources.formats.detect import ascii_view
+from webssl.sources.http.sniffing import ascii_view
 from webssl.sources.items import USUAL, Keep, noting_walls
 from webssl.sources.rows import Row, is_crawl, layout_of, pages_in
 from webssl.sources.streams.byte_streams import UTF16_MARKS

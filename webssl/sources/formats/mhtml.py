@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from webssl.records import Page
 from webssl.sources import limits
 from webssl.sources.file import File
-from webssl.sources.formats.responses import HTML_TYPES, NOT_HTML
+from webssl.sources.http.responses import HTML_TYPES, NOT_HTML
 from webssl.sources.streams.byte_streams import CUT_OFF, Damage, as_damage, read_up_to
 
 FIELD = re.compile(rb"(?:\xef\xbb\xbf)?(?!HTTP)[A-Za-z][\w-]*:")

@@ -13,7 +13,7 @@ from typing import IO, NamedTuple
 from webssl.records import Page, SkipLog
 from webssl.sources import limits
 from webssl.sources.file import File
-from webssl.sources.formats.responses import (
+from webssl.sources.http.responses import (
     HTML_TYPES,
     NOT_HTML,
     Head,

@@ -13,7 +13,7 @@ from urllib.parse import urljoin
 from webssl.records import Page, SkipLog
 from webssl.sources.formats.browsertrix import Rendered
 from webssl.sources.formats.html_file import saved_url
-from webssl.sources.formats.responses import ERROR_RESPONSES
+from webssl.sources.http.responses import ERROR_RESPONSES
 from webssl.sources.items import Item, Redirect
 from webssl.sources.mirrors import httrack
 from webssl.sources.mirrors.mirror import Place, caret_url, place_of, quoted, with_outside_links

@@ -7,8 +7,8 @@ from urllib.parse import urljoin
 
 from webssl.records import Page, SkipLog
 from webssl.sources import limits
-from webssl.sources.formats.codings import decoded_body
-from webssl.sources.formats.detect import BINARY, looks_like_html
+from webssl.sources.http.codings import decoded_body
+from webssl.sources.http.sniffing import BINARY, looks_like_html
 from webssl.sources.items import Item, Redirect
 from webssl.sources.streams.byte_streams import HEAD_BYTES, Damage
 

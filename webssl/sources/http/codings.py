@@ -9,7 +9,7 @@ import zlib
 from contextlib import suppress
 
 from webssl.sources import limits
-from webssl.sources.formats.detect import looks_like_html
+from webssl.sources.http.sniffing import looks_like_html
 from webssl.sources.streams.byte_streams import BLOCK_BYTES, COMPRESSED, HEAD_BYTES, Damage, as_damage, unpacked
 
 CHUNK_SIZE = re.compile(rb"(?:\r?\n)?([0-9a-fA-F]{1,16})[ \t]*(?:;[^\r\n]*)?\r?\n")

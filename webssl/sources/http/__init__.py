@@ -1,0 +1,1 @@
+"""What a server sent: its headers, the codings of its body, and whether that is HTML."""
