@@ -4,6 +4,7 @@ Several judges score each labelled page from the other labels alone. A softmax w
 foretell the labels, allowing that some labels are noise. Then all is done again, trusting suspect labels less.
 """
 
+import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
@@ -14,7 +15,7 @@ from scipy.special import softmax
 from webssl.crawl.opening import Pages, open_pages
 from webssl.crawl.workers import Advance
 from webssl.explore.atlas import Atlas
-from webssl.explore.naming import spelt_out, titles
+from webssl.explore.titles import titles
 from webssl.features.terms.views import SUBJECT_VIEW
 from webssl.labels.matching import Labels, label_rows, match_all
 from webssl.model.examples import encode, gather_examples, require_classes
@@ -119,7 +120,7 @@ def _judge(atlas: Atlas, rows: np.ndarray, truth: np.ndarray, by_name: np.ndarra
 
 def _likeness_to_names(atlas: Atlas, classes: tuple[Any, ...]) -> np.ndarray:
     """A class's name is a judge that no wrong label can sway. Where names say nothing, it gets no weight."""
-    likeness = atlas.likeness_to(list(map(spelt_out, classes)))
+    likeness = atlas.likeness_to([re.sub(r"[\W_]+", " ", str(label)).strip() for label in classes])
     return np.zeros((len(atlas.urls), len(classes))) if likeness is None else 3 * likeness
 
 

@@ -18,8 +18,8 @@ from webssl.crawl.workers import Advance
 from webssl.errors import LabelsError, SourceError, WebsslError
 from webssl.explore.about import aboutness, mentions
 from webssl.explore.atlas import Atlas
-from webssl.explore.naming import titles
 from webssl.explore.ranking import rank_pages, relevance
+from webssl.explore.titles import titles
 from webssl.explore.unstudied import judge_unstudied
 from webssl.labels.classes import is_catch_all
 from webssl.labels.matching import LabelRow, Labels, label_rows, match_all, match_labels

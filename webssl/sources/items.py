@@ -2,14 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
-from webssl.records import Page, SkipLog
-
-SAME_CONTENT = "pages that are the same as several others, as bot walls and error pages are"
-SEVERAL = 5
-LONGEST_WALL = 20_000
-CONTENTS_REMEMBERED = 50_000
+from webssl.records import Page
 
 
 class Redirect(NamedTuple):
@@ -38,7 +33,6 @@ class Keep(NamedTuple):
 USUAL = Keep()
 
 Item = Page | Redirect
-Items = TypeVar("Items", Page, Item)
 
 
 def with_redirects(items: Iterable[Item]) -> Iterator[Page]:
@@ -66,23 +60,6 @@ def with_redirects(items: Iterable[Item]) -> Iterator[Page]:
 
 def without_redirects(items: Iterable[Item]) -> Iterator[Page]:
     return (item for item in items if isinstance(item, Page))
-
-
-def noting_walls(items: Iterable[Items], log: SkipLog) -> Iterator[Items]:
-    """Point out one short content under many URLs: a site that turns a crawler away often does so with status 200."""
-    urls_by_content: dict[int, list[str]] = {}
-    for item in items:
-        if isinstance(item, Page) and 0 < len(content := item.text or item.html) <= LONGEST_WALL:
-            if len(urls_by_content) == CONTENTS_REMEMBERED:
-                urls_by_content.clear()
-            urls = urls_by_content.setdefault(hash(content), [])
-            if len(urls) == SEVERAL:
-                log.note(SAME_CONTENT, item.url)
-            elif item.url not in urls:
-                urls.append(item.url)
-                for url in urls if len(urls) == SEVERAL else ():
-                    log.note(SAME_CONTENT, url)
-        yield item
 
 
 def _carrying(page: Page, redirects: list[tuple[str, str]]) -> Page:

@@ -9,13 +9,14 @@ from typing import Any, NamedTuple, TypeVar
 from webssl.records import SkipLog
 from webssl.sources.formats import jsonl, parquet
 from webssl.sources.formats.registry import format_of
-from webssl.sources.items import USUAL, Item, Keep, noting_walls, without_redirects
+from webssl.sources.items import USUAL, Item, Keep, without_redirects
 from webssl.sources.mirrors.tree import Tree
 from webssl.sources.read import STANDARD_INPUT
 from webssl.sources.rows import layout_of
 from webssl.sources.streams.byte_streams import COMPRESSED, HEAD_BYTES, Damage
 from webssl.sources.streams.folder import Entry, folder_entries, shown_name
 from webssl.sources.walk import read_tree, reporting_damage
+from webssl.sources.walls import noting_walls
 
 PART_BYTES = 2 * 2**20
 MOST_FILES = 500

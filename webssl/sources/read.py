@@ -8,10 +8,11 @@ from functools import partial
 from typing import IO
 
 from webssl.records import Page, SkipLog
-from webssl.sources.items import USUAL, Item, Keep, noting_walls, with_redirects, without_redirects
+from webssl.sources.items import USUAL, Item, Keep, with_redirects, without_redirects
 from webssl.sources.mirrors.tree import Tree
 from webssl.sources.streams.folder import Entry, folder_entries, is_hidden, open_bytes
 from webssl.sources.walk import read_file, read_folder, read_tree
+from webssl.sources.walls import noting_walls
 
 STANDARD_INPUT = "-"
 

@@ -31,7 +31,7 @@ def groups(
     """
     from webssl.cli.inputs import reading
     from webssl.explore.groups import TYPICAL_PAGES, group_pages
-    from webssl.explore.naming import titles
+    from webssl.explore.titles import titles
 
     page = output if output and output.suffix.lower() in (".html", ".htm") else None
     check_writable(page) if page else check_table_path(output)

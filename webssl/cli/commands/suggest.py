@@ -23,7 +23,7 @@ def suggest(
     """
     from webssl.cli.inputs import reading
     from webssl.explore.advisor import Advisor
-    from webssl.explore.naming import titles
+    from webssl.explore.titles import titles
     from webssl.labels.matching import describe_unmatched, match_labels
     from webssl.labels.read import label_folders, read_label_rows
 

@@ -11,11 +11,12 @@ from webssl.records import Page, SkipLog
 from webssl.sources import limits
 from webssl.sources.file import File
 from webssl.sources.http.sniffing import ascii_view
-from webssl.sources.items import USUAL, Keep, noting_walls
+from webssl.sources.items import USUAL, Keep
 from webssl.sources.rows import Row, is_crawl, layout_of, pages_in
 from webssl.sources.streams.byte_streams import UTF16_MARKS
 from webssl.sources.streams.lines import byte_lines
 from webssl.sources.streams.text import decoded
+from webssl.sources.walls import noting_walls
 
 NOT_JSON = "lines that are not one whole JSON object"
 JSONL_NAME = re.compile(r"\.(jsonl|ndjson|jl|jsonlines)(\.(gz|bz2|xz|zst))?$", re.I)

@@ -7,7 +7,8 @@ from contextlib import AbstractContextManager, closing, nullcontext
 from pathlib import Path
 from typing import Any
 
-from webssl.cli.commands.predict.rows import Answer, Predictor, chosen_classes, table_for
+from webssl.cli.commands.predict.choices import chosen_classes, table_for
+from webssl.cli.commands.predict.rows import Answer, Predictor
 from webssl.cli.console import progress, reporting_skips, say
 from webssl.crawl.sources import check_sources, no_pages_in
 from webssl.crawl.stream.rows import OnePass, first_rows
