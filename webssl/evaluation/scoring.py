@@ -14,8 +14,8 @@ from webssl.errors import LabelsError
 from webssl.evaluation import metrics
 from webssl.labels.matching import LabelRow, Labels, describe_unmatched, label_rows, match_labels
 from webssl.labels.read import class_key
+from webssl.model.classes import limit_classes
 from webssl.model.classifier import PageClassifier
-from webssl.model.examples import MOST_CLASSES
 from webssl.model.model import Model, predictions
 from webssl.records import ParsedPage
 from webssl.urls import page_key
@@ -192,10 +192,7 @@ def _require_fitting_classes(given: set[Any], classes: Sequence[Any], origin: st
     if given.isdisjoint(classes):
         known = ", ".join(map(str, classes))
         raise LabelsError(f"{origin}: has none of the model's classes ({known}). Check the model and the labels.")
-    if len(given) > MOST_CLASSES:
-        raise LabelsError(
-            f"{origin}: {len(given):,} classes, past the limit of {MOST_CLASSES}. Check the label column."
-        )
+    limit_classes(given, origin)
 
 
 def _origin(rows: list[LabelRow]) -> str:

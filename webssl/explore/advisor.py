@@ -17,7 +17,8 @@ from webssl.features.terms.vocabulary import Reading
 from webssl.features.topics import unit_rows
 from webssl.labels.matching import LabelRow, label_rows, match_labels
 from webssl.learn import queries
-from webssl.model.examples import Examples, encode, gather_examples
+from webssl.model.classes import class_codes
+from webssl.model.examples import Examples, gather_examples
 from webssl.model.model import Model, predictions
 from webssl.model.settings import STRATEGIES, require_choice
 from webssl.model.training import train
@@ -101,7 +102,7 @@ class Advisor:
         labels, unknown = match_labels(label_rows(labels), self._names)
         if unknown:
             raise LabelsError(f"{unknown[0].url}: is not among the pages studied. Pass it to Advisor as `labelled`.")
-        examples, (classes, y) = self.examples, encode(self.urls, labels)  # another thread may swap the examples
+        examples, (classes, y) = self.examples, class_codes(self.urls, labels)  # another thread may swap the examples
         is_open = (y < 0) & np.array([url not in skip for url in self.urls], dtype=bool)
         shuffled = np.random.default_rng(self.seed).permutation(len(y))
         rows = shuffled[is_open[shuffled]]

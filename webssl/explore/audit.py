@@ -18,7 +18,8 @@ from webssl.explore.atlas import Atlas
 from webssl.explore.titles import titles
 from webssl.features.terms.views import SUBJECT_VIEW
 from webssl.labels.matching import Labels, label_rows, match_all
-from webssl.model.examples import encode, gather_examples, require_classes
+from webssl.model.classes import class_codes, require_classes
+from webssl.model.examples import gather_examples
 
 ROUNDS = 3
 NOISE = 0.1  # the share of labels taken to be wrong, before any evidence
@@ -82,7 +83,7 @@ def audit_labels(
 def rank_suspects(atlas: Atlas, labels: Mapping[str, Any]) -> list[Suspect]:
     """Every label, the likeliest to be wrong first, without titles. With under two classes there are none."""
     urls = sorted(url for url in labels if url in atlas.rows)
-    classes, y = encode(urls, labels)
+    classes, y = class_codes(urls, labels)
     if len(classes) < 2 or not urls:
         return []
     # Copies with one label are judged as one, or they would vouch for each other.

@@ -11,7 +11,7 @@ from webssl.errors import LabelsError, WebsslError
 from webssl.labels.classes import WRITTEN_LIST, class_key
 from webssl.labels.file import LabelFile, check_class_names
 from webssl.labels.saving import version_of
-from webssl.model.examples import MOST_CLASSES
+from webssl.model.classes import MOST_CLASSES
 from webssl.output.files import whole_file
 from webssl.output.tables import UNPRINTABLE
 

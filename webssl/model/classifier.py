@@ -98,7 +98,8 @@ class PageClassifier:
         """
         from webssl.labels.classes import describe_classes
         from webssl.labels.matching import label_rows, match_all
-        from webssl.model.examples import gather_examples, require_classes
+        from webssl.model.classes import require_classes
+        from webssl.model.examples import gather_examples
 
         with open_pages(pages, self.jobs) as crawl:
             by_url = match_all(label_rows({} if labels is None else labels), crawl.names())

@@ -3,7 +3,7 @@
 import hashlib
 import heapq
 import warnings
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from copy import copy
 from dataclasses import dataclass, field
 from functools import cached_property, partial
@@ -14,7 +14,7 @@ from scipy import sparse
 
 from webssl.crawl.crawl import Crawl
 from webssl.crawl.workers import Advance, all_cores
-from webssl.errors import LabelsError, SourceError
+from webssl.errors import SourceError
 from webssl.features.coo import CooMatrix
 from webssl.features.encoder.encoder import Encoder, find_encoder
 from webssl.features.encoder.files import EncoderError
@@ -26,11 +26,11 @@ from webssl.features.terms.views import SUBJECT_VIEW
 from webssl.features.terms.vocabulary import Reading, Vocabulary
 from webssl.learn.multiview.settings import Settings
 from webssl.learn.multiview.views import TopicView, topic_views
+from webssl.model.classes import class_codes
 from webssl.records import ParsedPage
 from webssl.urls import page_key
 
 MOST_UNLABELLED = 20_000  # more teach nothing new, and memory stays bounded
-MOST_CLASSES = 200
 
 
 @dataclass(frozen=True)
@@ -158,31 +158,8 @@ def gather_examples(
     places = np.argsort(order).astype(np.int32)
     counts = {view: stack([by_view.pop(view) for _, by_view in batches], places) for view in views}
     originals, has_content = find_originals(counts, list(checksums)), counts["text"].terms_of_page() > 0
-    vocabularies, readings = fit_views(counts, _counted(originals, has_content), encode(checksums, labels)[1])
+    vocabularies, readings = fit_views(counts, _counted(originals, has_content), class_codes(checksums, labels)[1])
     return Examples(checksums, features, seed, vocabularies, readings, passages, originals, has_content, encoder, jobs)
-
-
-def encode(
-    urls: Iterable[str], labels: Mapping[str, Any], named: Iterable[Any] = ()
-) -> tuple[tuple[Any, ...], np.ndarray]:
-    """The classes, labelled or only `named`, in order, and each page's place among them, or -1 if it has no label."""
-    classes = tuple(sorted({*labels.values(), *named}, key=lambda label: (isinstance(label, str), label)))
-    codes = {label: code for code, label in enumerate(classes)}
-    return classes, np.array([codes[labels[url]] if url in labels else -1 for url in urls], dtype=int)
-
-
-def require_classes(labels: Collection[Any], origin: str = "labels") -> None:
-    classes = set(labels)
-    if not classes:
-        advice = "Label a few pages of each class (`webssl label` helps), or name the classes with --class."
-        raise LabelsError(f"{origin}: no page has a label. {advice}")
-    if len(classes) == 1:
-        advice = "Label pages of another class too, or list more pages like these with `webssl find`."
-        raise LabelsError(f"{origin}: there is only one class, {classes.pop()!r}. {advice}")
-    if len(classes) > MOST_CLASSES:
-        raise LabelsError(
-            f"{origin}: {len(classes):,} classes, past the limit of {MOST_CLASSES}. Check the label column."
-        )
 
 
 def _sample(urls: Iterable[str], seed: int) -> list[str]:

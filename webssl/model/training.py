@@ -16,7 +16,8 @@ from webssl.learn.calibration import PlattScaling, fit_platt_scaling
 from webssl.learn.frozen.classifiers import Frozen, Linear
 from webssl.learn.multiview.fit import check
 from webssl.learn.multiview.validation import assign_folds
-from webssl.model.examples import Examples, encode
+from webssl.model.classes import class_codes
+from webssl.model.examples import Examples
 from webssl.model.familiarity import learn_familiarity
 from webssl.model.model import EncoderStage, Model
 from webssl.model.supervision import Supervision, supervision
@@ -46,7 +47,7 @@ def train(
         raise SourceError("The pages have no words to learn from. `webssl pages` shows what was read.")
     if examples.encoder_name != "auto" and examples.encoder:
         examples.encoder.load()  # one that the user named is refused now, even if the labels have no use for it
-    classes, y = encode(examples.urls, labels, descriptions or ())
+    classes, y = class_codes(examples.urls, labels, descriptions or ())
     given = supervision(examples, classes, y, class_shares or {}, descriptions or {})
     # The papers' algorithms need the default only to calibrate their confidence, which is not worth a download.
     teaching = examples if algo == DEFAULT_ALGORITHM else examples.without_encoder()
@@ -89,7 +90,7 @@ def _train_default(
 @threadpool_limits.wrap(1)
 def train_beside(default: Trained, examples: Examples, labels: Mapping[str, Any], algo: str, learner: str) -> Trained:
     """A paper's algorithm, which the default calibrates, or under `multiview` another learner, which it teaches."""
-    y = encode(examples.urls, labels, default.model.classes)[1]
+    y = class_codes(examples.urls, labels, default.model.classes)[1]
     rows, is_pupil = examples.rows_to_learn_from(y), algo == DEFAULT_ALGORITHM
     beliefs = replace(default.model, familiarity=None).answer_read(examples.readings).probabilities[rows]
     space, X = examples.suited_to(learner, default.model.space if is_pupil else examples.space)

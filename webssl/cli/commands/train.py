@@ -84,7 +84,8 @@ def _fit_to_labels(classifier: "PageClassifier", sources: Sequence[str], files: 
     from webssl.cli.inputs import reading
     from webssl.labels.classes import describe_classes
     from webssl.labels.read import label_folders, read_label_rows
-    from webssl.model.examples import MOST_UNLABELLED, require_classes
+    from webssl.model.classes import require_classes
+    from webssl.model.examples import MOST_UNLABELLED
 
     rows = read_label_rows(files)
     labelled_as = [row.label for row in rows]
