@@ -5,7 +5,7 @@ from itertools import chain, zip_longest
 
 import numpy as np
 
-from webssl.learn.frozen.classifiers import Matrix, count_votes
+from webssl.learn.frozen.classifiers import Matrix, count_votes, margins
 
 CANDIDATES = 1500
 NEIGHBOURS = 10
@@ -14,12 +14,6 @@ NOVELTY = 0.5  # a power
 SAME_CLASS = 0.9  # how much a class's rows are worth once one more of them is in the batch
 UNSURE_TO_ONE_UNSEEN = 4
 NEAR_DUPLICATE = 0.9  # a cosine
-
-
-def margins(probabilities: np.ndarray) -> np.ndarray:
-    """How far each row's likeliest class leads the next."""
-    second, first = np.sort(probabilities, axis=1)[:, -2:].T
-    return first - second
 
 
 def by_margin(probabilities: np.ndarray, rows: np.ndarray) -> np.ndarray:

@@ -16,7 +16,7 @@ from webssl.features.terms.views import ANCHOR_VIEWS
 from webssl.features.terms.vocabulary import Reading, TermReader, Vocabulary
 from webssl.learn.algorithms import DEFAULT_ALGORITHM
 from webssl.learn.calibration import PlattScaling, Tempering, is_rare
-from webssl.learn.frozen.classifiers import Frozen, Linear, smoothed, softmax
+from webssl.learn.frozen.classifiers import Frozen, Linear, margins, smoothed, softmax
 from webssl.model.familiarity import Familiarity
 from webssl.records import ParsedPage, Prediction
 
@@ -45,8 +45,7 @@ class EncoderStage:
     def revised(
         self, probabilities: np.ndarray, terms: CooMatrix, meaning_of: Callable[[np.ndarray], Any]
     ) -> np.ndarray:
-        second, first = np.sort(probabilities, axis=1)[:, -2:].T
-        if not len(unsure := np.flatnonzero(first - second < self.margin)):
+        if not len(unsure := np.flatnonzero(margins(probabilities) < self.margin)):
             return probabilities
         # Row by row, as a matrix product's last digit depends on the rows beside it.
         scores = np.array([vector @ self.on_meaning for vector in meaning_of(unsure)])

@@ -60,7 +60,7 @@ def split(name: str, log: SkipLog) -> Iterator[Part] | None:
     began = time.time_ns()
     if name != STANDARD_INPUT and os.path.isdir(name):
         files = ((entry, _size(entry)) for entry in folder_entries(name, log))
-        return (Files(name, began, *run) for run in _runs(files))
+        return (Files(name, began, *run) for run in runs(files, PART_BYTES, MOST_FILES))
     if parquet.is_parquet(_head(name), name):
         try:
             footer = _footer(name, began)
@@ -69,7 +69,7 @@ def split(name: str, log: SkipLog) -> Iterator[Part] | None:
         sizes = [footer.row_group(group).total_byte_size for group in range(footer.num_row_groups)]
         holds_pages = layout_of(tuple(footer.schema.to_arrow_schema().names)).holds_pages
         if holds_pages and len(sizes) > 1 and max(sizes) <= LARGEST_ROW_GROUP:
-            return (RowGroups(name, began, *run) for run in _runs(enumerate(sizes)))
+            return (RowGroups(name, began, *run) for run in runs(enumerate(sizes), PART_BYTES, MOST_FILES))
     return None
 
 
@@ -94,11 +94,14 @@ def _size(entry: Entry) -> int:
         return 0
 
 
-def _runs(units: Iterable[tuple[Unit, int]]) -> Iterator[tuple[list[Unit], int]]:
+def runs(
+    units: Iterable[tuple[Unit, int]], most_bytes: int, most_units: int | None = None
+) -> Iterator[tuple[list[Unit], int]]:
+    """Units that follow each other, with their total size. One that is too large is a run of its own."""
     run: list[Unit] = []
     total = 0
     for unit, size in units:
-        if run and (total + size > PART_BYTES or len(run) == MOST_FILES):
+        if run and (total + size > most_bytes or len(run) == most_units):
             yield run, total
             run, total = [], 0
         run.append(unit)

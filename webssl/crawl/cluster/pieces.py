@@ -2,7 +2,7 @@
 
 import os
 import threading
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import chdir, contextmanager
 from itertools import chain
 from typing import NamedTuple
@@ -12,7 +12,7 @@ from webssl.crawl.cluster.client import Cluster
 from webssl.crawl.sources import check_sources, context_pages, is_corpus, is_pipe
 from webssl.errors import SourceError
 from webssl.records import SkipLog
-from webssl.sources.parts import Files, RowGroups, is_plain_jsonl
+from webssl.sources.parts import Files, RowGroups, is_plain_jsonl, runs
 
 PIECE_BYTES = 128 * 2**20
 MOST_PIECES = 100_000  # the scheduler needs memory for each
@@ -41,7 +41,8 @@ def cut_into_pieces(cluster: Cluster, sources: Sequence[str], log: SkipLog) -> l
     most = min(PIECE_BYTES, sum(part.size for part in parts) // (PIECES_A_THREAD * cluster.threads()))
     cuts = [cluster.submit(find_lines, os.getcwd(), part) if _has_lines(part, most) else None for part in parts]
     smaller = (cluster.result(cut) if cut else [part] for part, cut in zip(parts, cuts, strict=True))
-    pieces = [Piece(os.getcwd(), run) for run in _runs(chain.from_iterable(smaller), most)]
+    sized = ((part, part.size) for part in chain.from_iterable(smaller))
+    pieces = [Piece(os.getcwd(), run) for run, _ in runs(sized, most)] or [Piece(os.getcwd(), [])]
     if len(pieces) > MOST_PIECES:
         raise SourceError(f"The sources make {len(pieces):,} pieces, past the limit of {MOST_PIECES:,}. Split the run.")
     return pieces
@@ -68,18 +69,6 @@ def context_batches(corpora: Sequence[str]) -> Iterator[Batch]:
 
 def _has_lines(part: Part, most: int) -> bool:
     return part.size > most and isinstance(part, Whole) and is_plain_jsonl(part.path)
-
-
-def _runs(parts: Iterable[Part], most: int) -> Iterator[list[Part]]:
-    run: list[Part] = []
-    size = 0
-    for part in parts:
-        if run and size + part.size > most:
-            yield run
-            run, size = [], 0
-        run.append(part)
-        size += part.size
-    yield run
 
 
 def _require_visible(part: Part) -> None:

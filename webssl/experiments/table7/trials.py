@@ -1,6 +1,5 @@
 """One run of the paper's section IV: a split of the course pages, under every algorithm and learner."""
 
-from collections.abc import Mapping
 from itertools import product
 from typing import Any, NamedTuple
 
@@ -9,10 +8,10 @@ import numpy as np
 from webssl.experiments.paper import COMPARED, PAPER_LEARNERS
 from webssl.experiments.protocol import Split, Task, error_rate, split_task
 from webssl.learn.algorithms import DEFAULT_ALGORITHM, fit_algorithm
-from webssl.learn.base import UNLABELLED, RoundsClassifier
+from webssl.learn.base import RoundsClassifier
+from webssl.model.classes import class_codes
 from webssl.model.classifier import PageClassifier
 from webssl.model.vectorizer import PageVectorizer
-from webssl.records import ParsedPage
 
 SELECTIONS = {"pool": "all labels of the training pool, which leaks", "labelled": "the 12 labels alone"}
 HYPOTHESIS = "hypothesis"
@@ -37,9 +36,9 @@ def run_trial(task: Task, trial: tuple[int, str]) -> Errors:
     pages = split_task(task, seed)
     if selection == DEFAULT_LINE.selection:
         return {DEFAULT_LINE: _default_errors(task, pages, seed)}
-    classes = sorted(set(pages.labels.values()))
-    y, truth = _codes(pages.pool, pages.labels, classes), _codes(pages.test, task.labels, classes)
-    choosing = _codes(pages.pool, task.labels, classes) if selection == "pool" else y  # the one deliberate leak
+    pool = [page.url for page in pages.pool]
+    y, truth = class_codes(pool, pages.labels)[1], class_codes((page.url for page in pages.test), task.labels)[1]
+    choosing = class_codes(pool, task.labels)[1] if selection == "pool" else y  # the one deliberate leak
     X, test, views = _features(pages, choosing)
     errors = {}
     for algorithm, learner in product(COMPARED, PAPER_LEARNERS):
@@ -53,10 +52,6 @@ def run_trial(task: Task, trial: tuple[int, str]) -> Errors:
 def rows_of(algorithm: str) -> list[str]:
     components = ["page", "hyperlink"] if algorithm == "co" else ["component1", "component2", "component3"]
     return [*components, HYPOTHESIS]
-
-
-def _codes(pages: list[ParsedPage], labels: Mapping[str, str], classes: list[str]) -> np.ndarray:
-    return np.array([classes.index(labels[page.url]) if page.url in labels else UNLABELLED for page in pages])
 
 
 def _features(pages: Split, y: np.ndarray) -> tuple[np.ndarray, np.ndarray, list[np.ndarray]]:

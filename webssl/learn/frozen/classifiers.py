@@ -90,6 +90,12 @@ def smoothed(probabilities: np.ndarray, smoothing: float) -> np.ndarray:
     return (1 - smoothing) * probabilities + smoothing / probabilities.shape[-1]
 
 
+def margins(probabilities: np.ndarray) -> np.ndarray:
+    """How far each row's likeliest class leads the next."""
+    second, first = np.sort(probabilities, axis=1)[:, -2:].T
+    return first - second
+
+
 def count_votes(votes: Sequence[np.ndarray], n_classes: int) -> np.ndarray:
     """How many voters gave each row each class code."""
     return (np.asarray(votes)[:, :, None] == np.arange(n_classes)).sum(axis=0)

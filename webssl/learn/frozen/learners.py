@@ -11,6 +11,8 @@ from typing import Any
 
 import numpy as np
 
+from webssl.learn.frozen.classifiers import softmax
+
 BLOCK_CELLS = 1 << 20  # how much of a matrix is made dense at a time
 LEAST_LIKELIHOOD = 1e-75  # one outlying value must not rule a class out for good
 
@@ -120,7 +122,7 @@ class FrozenNaiveBayes:
         at_zero = self._log_likelihood(np.zeros(len(self.numeric)), np.arange(len(self.numeric)))
         width = max(X.shape[1], len(self.numeric)) + len(self.code)
         scores = _by_blocks(lambda block: self._scores(block, at_zero), X, width)
-        return _shares(np.exp(scores - scores.max(axis=1, keepdims=True)))
+        return softmax(scores)
 
     def _scores(self, X: np.ndarray, at_zero: np.ndarray) -> np.ndarray:
         scores = self.log_prior + at_zero.sum(axis=0) + (X[:, self.code_column] == self.code) @ self.code_log_likelihood
