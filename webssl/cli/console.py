@@ -3,10 +3,11 @@
 import io
 import sys
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NoReturn
 
+from webssl.output.progress import Advance, no_progress
 from webssl.output.tables import printable
 from webssl.records import SkipLog
 
@@ -44,10 +45,10 @@ def reporting_skips() -> Iterator[SkipLog]:
 
 
 @contextmanager
-def progress(description: str, total: int | None = None) -> Iterator[Callable[[int], None]]:
+def progress(description: str, total: int | None = None) -> Iterator[Advance]:
     """Show a bar on a terminal, and give the function that advances it."""
     if not sys.stderr.isatty():
-        yield lambda steps: None
+        yield no_progress
         return
 
     from rich import progress as bars

@@ -17,8 +17,8 @@ from webssl.crawl.crawl import Crawl
 from webssl.crawl.disk import CrawlOnDisk
 from webssl.crawl.opening import open_sources
 from webssl.crawl.sources import Source, check_sources, source_files
-from webssl.crawl.workers import Advance
 from webssl.output.cache import cache_folder
+from webssl.output.progress import Advance
 from webssl.output.scratch import MARKER, remove_abandoned
 from webssl.records import SkipLog
 

@@ -12,7 +12,8 @@ from webssl.crawl.crawl import Name, Result
 from webssl.crawl.links import LinkIndex, Outgoing
 from webssl.crawl.parsing import PLAIN, ParsedBatch, Reading, batch_ids, parse_batch, unpack_pages
 from webssl.crawl.sources import REPEATED
-from webssl.crawl.workers import Advance, map_in_order
+from webssl.crawl.workers import map_in_order
+from webssl.output.progress import Advance, no_progress
 from webssl.records import Page, ParsedPage, SkipLog
 
 
@@ -30,7 +31,7 @@ class CrawlOnDisk:
         log: SkipLog,
         context: Iterable[Page] = (),
         reading: Reading = PLAIN,
-        advance: Advance = lambda pages: None,
+        advance: Advance = no_progress,
     ) -> None:
         """Fill an empty crawl. The `context` pages lend their links and are not part of it."""
         # Context takes the negative batch numbers.

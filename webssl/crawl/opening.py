@@ -11,7 +11,7 @@ from webssl.crawl.crawl import Crawl, CrawlInMemory
 from webssl.crawl.disk import CrawlOnDisk
 from webssl.crawl.parsing import PLAIN, Reading
 from webssl.crawl.sources import PageStream, Source, check_sources, context_pages, no_pages_in
-from webssl.crawl.workers import Advance
+from webssl.output.progress import Advance, no_progress
 from webssl.output.scratch import scratch_folder
 from webssl.records import Page, ParsedPage, SkipLog
 from webssl.sources.dataframe import is_dataframe, read_dataframe
@@ -24,7 +24,7 @@ def open_sources(
     sources: Sequence[Source],
     log: SkipLog,
     jobs: int | None = None,
-    advance: Advance = lambda pages: None,
+    advance: Advance = no_progress,
     *,
     reading: Reading = PLAIN,
     parent: Path | None = None,

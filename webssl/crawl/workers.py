@@ -19,7 +19,7 @@ from webssl.errors import WebsslError
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
-Advance = Callable[[int], object]  # moves a progress bar on by so many steps
+
 
 PAUSE = object()
 TASKS_AHEAD = 3  # for each worker: enough to keep it busy, few enough to keep memory flat

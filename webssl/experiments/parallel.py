@@ -6,14 +6,15 @@ from typing import TypeVar
 
 from threadpoolctl import threadpool_limits
 
-from webssl.crawl.workers import Advance, all_cores, map_in_order
+from webssl.crawl.workers import all_cores, map_in_order
+from webssl.output.progress import Advance, no_progress
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 
 
 def run_jobs(
-    function: Callable[[Task], Result], tasks: Iterable[Task], jobs: int | None = None, advance: Advance | None = None
+    function: Callable[[Task], Result], tasks: Iterable[Task], jobs: int | None = None, advance: Advance = no_progress
 ) -> list[Result]:
     """The result of each task, in order, from `jobs` processes (by default one a core).
 
@@ -22,8 +23,7 @@ def run_jobs(
     results = []
     for result in map_in_order(partial(_on_one_thread, function), tasks, jobs or all_cores()):
         results.append(result)
-        if advance:
-            advance(1)
+        advance(1)
     return results
 
 

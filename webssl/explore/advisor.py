@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from webssl.crawl.opening import Pages, open_pages
-from webssl.crawl.workers import Advance
 from webssl.errors import LabelsError
 from webssl.explore.atlas import Atlas
 from webssl.explore.clouds import subject_cloud
@@ -22,6 +21,7 @@ from webssl.model.examples import Examples, gather_examples
 from webssl.model.model import Model, predictions
 from webssl.model.settings import STRATEGIES, require_choice
 from webssl.model.training import train
+from webssl.output.progress import Advance, no_progress
 from webssl.records import Prediction
 
 
@@ -95,7 +95,7 @@ class Advisor:
         n: int,
         strategy: str = "auto",
         skip: Collection[str] = (),
-        advance: Advance = lambda pages: None,
+        advance: Advance = no_progress,
     ) -> Advice:
         """Choose `n` pages that have no label and are not in `skip`. `advance` hears of the pages that are encoded."""
         require_choice("strategy", strategy, STRATEGIES)

@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from webssl.crawl.workers import Advance
 from webssl.errors import SourceError
 from webssl.explore.clouds import kind_cloud, subject_cloud
 from webssl.features.terms.views import SUBJECT_VIEW
 from webssl.model.examples import Examples
+from webssl.output.progress import Advance, no_progress
 
 TELLING_TITLE = 4  # words; "Loading" and "Untitled Document" are no text
 
@@ -31,7 +31,7 @@ class Atlas:
         The encoder's vectors less their mean, or None where there is no encoder.
     """
 
-    def __init__(self, examples: Examples, advance: Advance = lambda pages: None) -> None:
+    def __init__(self, examples: Examples, advance: Advance = no_progress) -> None:
         has_text = examples.has_content | (examples.readings[SUBJECT_VIEW].n_terms >= TELLING_TITLE)
         urls, is_copy = examples.urls, has_text & (examples.originals != np.arange(len(has_text)))
         self.examples, self.places = examples, np.flatnonzero(has_text & ~is_copy)

@@ -13,13 +13,13 @@ from scipy.optimize import minimize
 from scipy.special import softmax
 
 from webssl.crawl.opening import Pages, open_pages
-from webssl.crawl.workers import Advance
 from webssl.explore.atlas import Atlas
 from webssl.explore.titles import titles
 from webssl.features.terms.views import SUBJECT_VIEW
 from webssl.labels.matching import Labels, label_rows, match_all
 from webssl.model.classes import class_codes, require_classes
 from webssl.model.examples import gather_examples
+from webssl.output.progress import Advance, no_progress
 
 ROUNDS = 3
 NOISE = 0.1  # the share of labels taken to be wrong, before any evidence
@@ -49,7 +49,7 @@ def audit_labels(
     encoder: str = "auto",
     seed: int = 0,
     jobs: int | None = None,
-    advance: Advance = lambda pages: None,
+    advance: Advance = no_progress,
 ) -> list[Suspect]:
     """The `n` labels likeliest to be wrong, likeliest first, or all of them for None.
 

@@ -14,7 +14,6 @@ import numpy as np
 from webssl.crawl.crawl import Crawl, CrawlInMemory, Name
 from webssl.crawl.opening import Pages, open_pages
 from webssl.crawl.sources import read_pages
-from webssl.crawl.workers import Advance
 from webssl.errors import LabelsError, SourceError, WebsslError
 from webssl.explore.about import aboutness, mentions
 from webssl.explore.atlas import Atlas
@@ -25,6 +24,7 @@ from webssl.labels.classes import is_catch_all
 from webssl.labels.matching import LabelRow, Labels, label_rows, match_all, match_labels
 from webssl.labels.read import class_key
 from webssl.model.examples import gather_examples
+from webssl.output.progress import Advance, no_progress
 from webssl.records import Page, ParsedPage
 
 SHORTLIST = 2000
@@ -53,7 +53,7 @@ def find_pages(
     encoder: str = "auto",
     seed: int = 0,
     jobs: int | None = None,
-    advance: Advance = lambda pages: None,
+    advance: Advance = no_progress,
 ) -> list[Match]:
     """The `n` best pages, best first, or all of them for None. Examples and labelled pages are left out.
 

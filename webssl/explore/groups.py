@@ -9,12 +9,12 @@ from scipy.cluster.vq import kmeans, vq
 from scipy.special import rel_entr
 
 from webssl.crawl.opening import Pages, open_pages
-from webssl.crawl.workers import Advance
 from webssl.errors import WebsslError
 from webssl.explore.atlas import Atlas
 from webssl.explore.unstudied import judge_unstudied
 from webssl.features.topics import unit_rows
 from webssl.model.examples import gather_examples
+from webssl.output.progress import Advance, no_progress
 
 MOST_GROUPS = 500
 PAGES_A_GROUP = 3  # at least, on average
@@ -79,7 +79,7 @@ def group_pages(
     encoder: str = "auto",
     seed: int = 0,
     jobs: int | None = None,
-    advance: Advance = lambda pages: None,
+    advance: Advance = no_progress,
 ) -> Groupings:
     """Group a crawl by kind of page, and again by subject. It needs no labels.
 

@@ -9,12 +9,12 @@ import numpy as np
 
 from webssl.crawl.opening import Pages, joined_rows, open_pages, rows_for_pages
 from webssl.crawl.stream.pages import parse_one, stream_rows
-from webssl.crawl.workers import Advance
 from webssl.errors import WebsslError
 from webssl.learn.algorithms import ALGORITHMS, DEFAULT_ALGORITHM, LEARNERS
 from webssl.model.file import load_model, save_model
 from webssl.model.model import Model
 from webssl.model.settings import FEATURES, require_choice
+from webssl.output.progress import Advance, no_progress
 from webssl.records import Page, ParsedPage, Prediction
 
 if TYPE_CHECKING:
@@ -91,7 +91,7 @@ class PageClassifier:
         self._model: Model | None = None
         self._initial: Model | None = None
 
-    def fit(self, pages: Pages, labels: "Labels | None" = None, *, advance: Advance = lambda pages: None) -> Self:
+    def fit(self, pages: Pages, labels: "Labels | None" = None, *, advance: Advance = no_progress) -> Self:
         """Learn from all the pages. `labels` gives the class of a few of them, by URL.
 
         `advance` is called with the number of pages that each step has encoded, to show progress.
@@ -107,9 +107,7 @@ class PageClassifier:
             examples = gather_examples(crawl, by_url, self.features, self.seed, os.fspath(self.encoder), self.jobs)
         return self.fit_examples(examples, by_url, advance)
 
-    def fit_examples(
-        self, examples: "Examples", labels: Mapping[str, Any], advance: Advance = lambda pages: None
-    ) -> Self:
+    def fit_examples(self, examples: "Examples", labels: Mapping[str, Any], advance: Advance = no_progress) -> Self:
         """The second half of `fit`, for reports that try many labels and algorithms on the same pages."""
         from webssl.labels.classes import describe_classes
         from webssl.model.training import train

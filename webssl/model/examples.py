@@ -13,7 +13,7 @@ import numpy as np
 from scipy import sparse
 
 from webssl.crawl.crawl import Crawl
-from webssl.crawl.workers import Advance, all_cores
+from webssl.crawl.workers import all_cores
 from webssl.errors import SourceError
 from webssl.features.coo import CooMatrix
 from webssl.features.encoder.encoder import Encoder, find_encoder
@@ -27,6 +27,7 @@ from webssl.features.terms.vocabulary import Reading, Vocabulary
 from webssl.learn.multiview.settings import Settings
 from webssl.learn.multiview.views import TopicView, topic_views
 from webssl.model.classes import class_codes
+from webssl.output.progress import Advance, no_progress
 from webssl.records import ParsedPage
 from webssl.urls import page_key
 
@@ -131,7 +132,7 @@ class Examples:
             warnings.warn(f"{error} Going by the pages' words alone.", stacklevel=2)
             return None
 
-    def meaning(self, rows: Iterable[int] | None = None, advance: Advance = lambda pages: None) -> np.ndarray | None:
+    def meaning(self, rows: Iterable[int] | None = None, advance: Advance = no_progress) -> np.ndarray | None:
         """The encoder's vector of each page, or of these rows. A page without text has zeros."""
         passages = self.passages if rows is None else [self.passages[row] for row in rows]
         return self.encoder.encode_many(passages, self.jobs or all_cores(), advance) if self.encoder else None

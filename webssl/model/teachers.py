@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from webssl.crawl.workers import Advance, meanwhile
+from webssl.crawl.workers import meanwhile
 from webssl.errors import LabelsError
 from webssl.features.space import FeatureSpace
 from webssl.features.terms.views import ANCHOR_VIEWS, SUBJECT_VIEW
@@ -17,6 +17,7 @@ from webssl.learn.multiview.validation import Validated
 from webssl.learn.multiview.views import centred
 from webssl.model.examples import Examples
 from webssl.model.supervision import Supervision
+from webssl.output.progress import Advance
 from webssl.records import ParsedPage
 
 

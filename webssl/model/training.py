@@ -8,7 +8,6 @@ import numpy as np
 from scipy import sparse
 from threadpoolctl import threadpool_limits
 
-from webssl.crawl.workers import Advance
 from webssl.errors import SourceError
 from webssl.features.terms.views import SUBJECT_VIEW
 from webssl.learn.algorithms import DEFAULT_ALGORITHM, fit_algorithm
@@ -22,6 +21,7 @@ from webssl.model.familiarity import learn_familiarity
 from webssl.model.model import EncoderStage, Model
 from webssl.model.supervision import Supervision, supervision
 from webssl.model.teachers import choose_teacher
+from webssl.output.progress import Advance, no_progress
 
 
 class Trained(NamedTuple):
@@ -40,7 +40,7 @@ def train(
     learner: str = "linear",
     class_shares: Mapping[Any, float] | None = None,
     descriptions: Mapping[Any, str] | None = None,
-    advance: Advance = lambda pages: None,
+    advance: Advance = no_progress,
 ) -> Trained:
     """`labels` are by URL, and `descriptions` by class. `advance` hears of the pages that the encoder reads."""
     if not any(vocabulary.terms for vocabulary in examples.space.vocabularies):

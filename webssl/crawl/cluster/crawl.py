@@ -19,7 +19,7 @@ from webssl.crawl.crawl import Name, Result
 from webssl.crawl.links import Entry, LinkIndex
 from webssl.crawl.parsing import PLAIN, Reading, batch_ids, parse_batch, unpack_pages
 from webssl.crawl.sources import REPEATED, is_corpus
-from webssl.crawl.workers import Advance
+from webssl.output.progress import Advance
 from webssl.output.scratch import scratch_folder
 from webssl.records import ParsedPage, SkipLog
 

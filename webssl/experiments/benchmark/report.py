@@ -11,11 +11,11 @@ from typing import Any
 
 from matplotlib.figure import Figure
 
-from webssl.crawl.workers import Advance
 from webssl.experiments.benchmark.trials import BATCH, BUDGET, BenchmarkRow, run_trial
 from webssl.experiments.parallel import run_jobs
 from webssl.experiments.protocol import load_task
 from webssl.output.document import LINE_STYLES, Document
+from webssl.output.progress import Advance, no_progress
 
 PANELS_A_ROW = 4
 PROTOCOL = (
@@ -31,7 +31,7 @@ def run(
     experiments: Sequence[str],
     seeds: range,
     jobs: int | None = None,
-    advance: Advance | None = None,
+    advance: Advance = no_progress,
 ) -> Path:
     for name in tasks:
         load_task(name, jobs=1)  # once, before the workers are forked

@@ -9,7 +9,6 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from webssl.crawl.workers import Advance
 from webssl.experiments.paper import CITATION, COMPARED, PAPER_LEARNERS
 from webssl.experiments.parallel import run_jobs
 from webssl.experiments.protocol import load_task
@@ -17,9 +16,10 @@ from webssl.experiments.table7.claims import add_claims
 from webssl.experiments.table7.scores import Runs, Summary, csv_rows, shown, write_runs
 from webssl.experiments.table7.trials import DEFAULT_LINE, HYPOTHESIS, SELECTIONS, Line, rows_of, run_trial
 from webssl.output.document import COLOURS, Bold, Document
+from webssl.output.progress import Advance, no_progress
 
 
-def run(folder: Path, runs: int = 5, seed: int = 0, jobs: int | None = None, advance: Advance | None = None) -> Path:
+def run(folder: Path, runs: int = 5, seed: int = 0, jobs: int | None = None, advance: Advance = no_progress) -> Path:
     """Measure the table on the splits of ``runs`` seeds from ``seed`` on, write it, and return its HTML page."""
     trials = product(range(seed, seed + runs), [*SELECTIONS, DEFAULT_LINE.selection])
     by_line = defaultdict(list)

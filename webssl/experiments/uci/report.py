@@ -5,7 +5,6 @@ from functools import partial
 from itertools import product
 from pathlib import Path
 
-from webssl.crawl.workers import Advance
 from webssl.datasets.uci import read_uci
 from webssl.experiments.paper import CITATION
 from webssl.experiments.parallel import run_jobs
@@ -16,13 +15,14 @@ from webssl.experiments.uci.tables import add_effort, add_summary, add_tables, c
 from webssl.experiments.uci.trials import CO_TRAINING_ROUNDS, Trial, resume_trial
 from webssl.experiments.uci.variants import add_variants
 from webssl.output.document import Document, make_folder
+from webssl.output.progress import Advance, no_progress
 
 
 def plan(runs: int, seed: int, datasets: Iterable[str], learners: Iterable[str], rates: Iterable[int]) -> list[Trial]:
     return [Trial(*each, seed) for each in product(datasets, rates, learners, range(runs))]
 
 
-def run(folder: Path, trials: list[Trial], jobs: int | None = None, advance: Advance | None = None) -> Path:
+def run(folder: Path, trials: list[Trial], jobs: int | None = None, advance: Advance = no_progress) -> Path:
     """Run the trials that `folder` does not hold yet, write the report there, and return its HTML page."""
     datasets = {name: read_uci(name) for name in dict.fromkeys(trial.dataset for trial in trials)}
     make_folder(folder / "uci-trials")

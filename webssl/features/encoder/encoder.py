@@ -2,7 +2,7 @@
 
 import os
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 
@@ -10,6 +10,7 @@ import numpy as np
 
 from webssl.features.encoder.files import locate
 from webssl.features.encoder.runtimes import MOST_TOKENS, Runtime, open_runtime
+from webssl.output.progress import Advance, no_progress
 
 TEXTS_A_STEP = 100  # between two moves of the progress bar, and two writes to the cache
 _one_load_at_a_time = threading.Lock()
@@ -31,9 +32,7 @@ class Encoder:
         """A vector of length 1 for each text, and zeros for an empty one."""
         return np.array([self._vector(text) for text in texts or [""]], dtype=np.float32)[: len(texts)]
 
-    def encode_many(
-        self, texts: Sequence[str], threads: int, advance: Callable[[int], object] = lambda texts: None
-    ) -> np.ndarray:
+    def encode_many(self, texts: Sequence[str], threads: int, advance: Advance = no_progress) -> np.ndarray:
         """The same as `encode`, on several cores and through the cache."""
         from concurrent.futures import ThreadPoolExecutor
 

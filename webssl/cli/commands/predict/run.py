@@ -12,9 +12,9 @@ from webssl.cli.commands.predict.rows import Answer, Predictor
 from webssl.cli.console import progress, reporting_skips, say
 from webssl.crawl.sources import check_sources, no_pages_in
 from webssl.crawl.stream.rows import OnePass, first_rows
-from webssl.crawl.workers import Advance
 from webssl.model.familiarity import UNFAMILIAR
 from webssl.model.file import load_model
+from webssl.output.progress import Advance, no_progress
 from webssl.output.scratch import remove_abandoned
 from webssl.output.tables import TableWriter, check_table_path
 from webssl.records import SkipLog
@@ -98,7 +98,7 @@ def _rows(
 def _progress(table: TableWriter) -> AbstractContextManager[Advance]:
     """No bar where the rows may reach the same terminal, as they do through `head`."""
     goes_to_a_file = table.path or (not sys.stdout.isatty() and sys.stdout.seekable())
-    return progress("Classifying pages") if goes_to_a_file else nullcontext(lambda pages: None)
+    return progress("Classifying pages") if goes_to_a_file else nullcontext(no_progress)
 
 
 def _warn_of_unfamiliar_pages(notes: Counter[str]) -> None:
