@@ -7,7 +7,8 @@ from tests.crawls import html, read, write
 from webssl import read_labels
 from webssl.errors import LabelsError
 from webssl.labels.formats import read_tables
-from webssl.labels.read import LabelRow, describe_unmatched, label_folders, match_labels, read_label_rows
+from webssl.labels.matching import LabelRow, describe_unmatched, match_labels
+from webssl.labels.read import label_folders, read_label_rows
 from webssl.output.tables import TABLE_ENDINGS, write_table
 
 A, B, C = "http://a.example/café", "http://a.example/b?x=1", "http://a.example/c"

@@ -16,7 +16,8 @@ from tests.sources.test_tables import FIRECRAWL, as_parquet
 from tests.sources.test_web_archives import BODIES, PACKINGS
 from webssl import read_labels
 from webssl.errors import LabelsError
-from webssl.labels.read import match_labels, read_label_rows
+from webssl.labels.matching import match_labels
+from webssl.labels.read import read_label_rows
 
 CRAWLS = PACKINGS | {
     "bodies": b"".join(record(f"http://a.example/{n}", response(*body)) for n, body in enumerate(BODIES.values())),

@@ -12,8 +12,8 @@ import numpy as np
 from webssl.crawl.opening import Pages, open_pages
 from webssl.errors import LabelsError
 from webssl.evaluation import metrics
+from webssl.labels.classes import class_key
 from webssl.labels.matching import LabelRow, Labels, describe_unmatched, label_rows, match_labels
-from webssl.labels.read import class_key
 from webssl.model.classes import limit_classes
 from webssl.model.classifier import PageClassifier
 from webssl.model.model import Model, predictions

@@ -20,9 +20,8 @@ from webssl.explore.atlas import Atlas
 from webssl.explore.ranking import rank_pages, relevance
 from webssl.explore.titles import titles
 from webssl.explore.unstudied import judge_unstudied
-from webssl.labels.classes import is_catch_all
+from webssl.labels.classes import class_key, is_catch_all
 from webssl.labels.matching import LabelRow, Labels, label_rows, match_all, match_labels
-from webssl.labels.read import class_key
 from webssl.model.examples import gather_examples
 from webssl.output.progress import Advance, no_progress
 from webssl.records import Page, ParsedPage

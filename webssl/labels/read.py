@@ -9,23 +9,13 @@ from pathlib import Path
 from webssl.errors import LabelsError
 from webssl.labels.classes import ERROR_CELL, class_key, classes_in, is_slip, joined_classes, near_misses, spellings
 from webssl.labels.formats import read_tables
-from webssl.labels.matching import LabelRow, agreed_labels, describe_unmatched, match_labels
+from webssl.labels.matching import LabelRow, agreed_labels
 from webssl.labels.table import LabelTable, cell
 from webssl.output.tables import unescaped
 from webssl.records import Page, SkipLog
 from webssl.sources.mirrors.mirror import host_of
 from webssl.sources.streams.folder import is_hidden, shown_name
 from webssl.sources.walk import read_folder
-
-__all__ = [
-    "LabelRow",
-    "class_key",
-    "describe_unmatched",
-    "label_folders",
-    "match_labels",
-    "read_label_rows",
-    "read_labels",
-]
 
 LabelsPath = str | os.PathLike[str]
 
