@@ -21,7 +21,7 @@ from webssl.crawl.cluster.client import connect
 from webssl.crawl.cluster.crawl import ClusterCrawl
 from webssl.crawl.cluster.stream import over_cluster
 from webssl.crawl.opening import open_sources
-from webssl.crawl.parsing import PLAIN
+from webssl.crawl.parsing import DEFAULT_OPTIONS
 from webssl.crawl.stream.rows import OnePass, first_rows
 
 distributed = pytest.importorskip("distributed")
@@ -164,7 +164,10 @@ def test_one_pass_gives_the_pages_of_the_joined_crawl_on_any_partition(tmp_path,
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(batches, "BATCH_BYTES", 1500)
     monkeypatch.setattr(batches, "LARGEST_PART", [10, 10**6][seed % 2])
-    sources, one_pass = tangled_crawl(tmp_path, seed), OnePass(lambda pages: [page.text for page in pages], PLAIN)
+    sources, one_pass = (
+        tangled_crawl(tmp_path, seed),
+        OnePass(lambda pages: [page.text for page in pages], DEFAULT_OPTIONS),
+    )
     pages, skips = on_one_machine(sources)
     here, there = SkipLog(), SkipLog()
     runs = [

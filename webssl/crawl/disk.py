@@ -10,7 +10,7 @@ from typing import Any
 from webssl.crawl.batches import Batch, page_batches
 from webssl.crawl.crawl import Name, Result
 from webssl.crawl.links import LinkIndex, Outgoing
-from webssl.crawl.parsing import PLAIN, ParsedBatch, Reading, batch_ids, parse_batch, unpack_pages
+from webssl.crawl.parsing import DEFAULT_OPTIONS, ParsedBatch, ParseOptions, batch_ids, parse_batch, unpack_pages
 from webssl.crawl.sources import REPEATED
 from webssl.crawl.workers import map_in_order
 from webssl.output.progress import Advance, no_progress
@@ -30,7 +30,7 @@ class CrawlOnDisk:
         batches: Iterable[Batch],
         log: SkipLog,
         context: Iterable[Page] = (),
-        reading: Reading = PLAIN,
+        options: ParseOptions = DEFAULT_OPTIONS,
         advance: Advance = no_progress,
     ) -> None:
         """Fill an empty crawl. The `context` pages lend their links and are not part of it."""
@@ -41,7 +41,7 @@ class CrawlOnDisk:
         if isinstance(batches, list):
             tasks = list(tasks)  # in memory anyway, and so not to be sent to the workers
         with closing(_index(self.folder)) as index:
-            for number, batch in self._map(partial(_parse, self.folder, reading), tasks):
+            for number, batch in self._map(partial(_parse, self.folder, options), tasks):
                 log.merge(batch.log)
                 index.add_redirects(batch.redirects)
                 index.add_links(batch.links if number < 0 else _links_of_new_pages(batch, index, log))
@@ -81,9 +81,9 @@ def _index(folder: Path) -> LinkIndex:
     return LinkIndex(folder / "links.sqlite")
 
 
-def _parse(folder: Path, reading: Reading, task: tuple[int, Batch]) -> tuple[int, ParsedBatch]:
+def _parse(folder: Path, options: ParseOptions, task: tuple[int, Batch]) -> tuple[int, ParsedBatch]:
     number, batch = task
-    parsed = parse_batch(number, batch, reading)
+    parsed = parse_batch(number, batch, options)
     if number >= 0:
         (folder / f"{number}.pages").write_bytes(parsed.packed_pages)
     return number, parsed._replace(packed_pages=b"")

@@ -48,7 +48,7 @@ ORDER BY page, rank;
 """
 
 
-class Entry(NamedTuple):
+class PageEntry(NamedTuple):
     """What the join needs to know of one page. Ids grow in input order."""
 
     id: int
@@ -77,7 +77,7 @@ class LinkIndex:
         if is_new:
             self._database.executescript(TABLES)
 
-    def add_pages(self, entries: list[Entry]) -> set[int]:
+    def add_pages(self, entries: list[PageEntry]) -> set[int]:
         """Add pages in input order, and give the ids of those whose URL was new."""
         if not entries:
             return set()

@@ -9,7 +9,7 @@ from typing import Any, TypeAlias, cast
 from webssl.crawl.batches import page_batches, source_batches
 from webssl.crawl.crawl import Crawl, CrawlInMemory
 from webssl.crawl.disk import CrawlOnDisk
-from webssl.crawl.parsing import PLAIN, Reading
+from webssl.crawl.parsing import DEFAULT_OPTIONS, ParseOptions
 from webssl.crawl.sources import PageStream, Source, check_sources, context_pages, no_pages_in
 from webssl.output.progress import Advance, no_progress
 from webssl.output.scratch import scratch_folder
@@ -26,14 +26,14 @@ def open_sources(
     jobs: int | None = None,
     advance: Advance = no_progress,
     *,
-    reading: Reading = PLAIN,
+    options: ParseOptions = DEFAULT_OPTIONS,
     parent: Path | None = None,
 ) -> Iterator[CrawlOnDisk]:
     """Parse sources into a temporary folder, by default among the system's."""
     check_sources(sources)
-    batches = source_batches(sources, log, reading.keep)
+    batches = source_batches(sources, log, options.keep)
     with _empty_crawl(jobs, parent) as crawl:
-        crawl.add(batches, log, chain.from_iterable(map(context_pages, sources)), reading, advance)
+        crawl.add(batches, log, chain.from_iterable(map(context_pages, sources)), options, advance)
         crawl.join()
         yield crawl
 

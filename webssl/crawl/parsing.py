@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from typing import Any, NamedTuple
 
 from webssl.crawl.batches import Batch, read_batch
-from webssl.crawl.links import Entry, Outgoing, pack_links
+from webssl.crawl.links import Outgoing, PageEntry, pack_links
 from webssl.parse.html import parse_alone, parse_page
 from webssl.records import Page, ParsedPage, SkipLog
 from webssl.sources.items import USUAL, Keep, Redirect
@@ -16,7 +16,7 @@ UNPARSED = "could not be parsed"
 PARSING_ERRORS = (ValueError, TypeError, RecursionError, MemoryError)
 
 
-class Reading(NamedTuple):
+class ParseOptions(NamedTuple):
     """What is wanted of each page.
 
     Attributes
@@ -34,14 +34,14 @@ class Reading(NamedTuple):
     views: Collection[str] = ("markup",)
 
 
-PLAIN = Reading()
+DEFAULT_OPTIONS = ParseOptions()
 
 
 class ParsedBatch(NamedTuple):
     """The parsed pages, packed for storage, and apart from them what the link join needs."""
 
     packed_pages: bytes
-    entries: list[Entry]
+    entries: list[PageEntry]
     links: list[Outgoing]
     redirects: list[tuple[str, str]]
     log: SkipLog
@@ -52,10 +52,10 @@ def batch_ids(number: int) -> range:
     return range(number * IDS_A_BATCH, (number + 1) * IDS_A_BATCH)
 
 
-def parse_batch(number: int, batch: Batch, reading: Reading = PLAIN) -> ParsedBatch:
+def parse_batch(number: int, batch: Batch, options: ParseOptions = DEFAULT_OPTIONS) -> ParsedBatch:
     pages, entries, links, log = {}, [], [], SkipLog()
     redirects: list[tuple[str, str]] = []
-    for id, page in zip(batch_ids(number), read_batch(batch, log, reading.keep), strict=False):
+    for id, page in zip(batch_ids(number), read_batch(batch, log, options.keep), strict=False):
         if isinstance(page, Redirect):
             redirects.append(page)
             continue
@@ -69,8 +69,8 @@ def parse_batch(number: int, batch: Batch, reading: Reading = PLAIN) -> ParsedBa
         except PARSING_ERRORS:
             log.skip(UNPARSED, page.url)
             continue
-        pages[id] = tuple(parsed._replace(kept=reading.take(page)) if reading.take else parsed)
-        entries.append(Entry(id, page.url, page.path, key, page.anchors is None))
+        pages[id] = tuple(parsed._replace(kept=options.take(page)) if options.take else parsed)
+        entries.append(PageEntry(id, page.url, page.path, key, page.anchors is None))
     keys = [(page_key(origin), page_key(target)) for origin, target in redirects]
     return ParsedBatch(pickle.dumps(pages), entries, links, keys, log)
 
@@ -82,14 +82,14 @@ def unpack_pages(packed_pages: bytes, anchors_by_id: dict[int, tuple[str, ...]])
     return [page._replace(anchors=anchors) if anchors else page for page, anchors in pages]
 
 
-def parse_each_alone(pages: Iterable[Page], reading: Reading, log: SkipLog, blanks: bool) -> Iterator[ParsedPage]:
+def parse_each_alone(pages: Iterable[Page], options: ParseOptions, log: SkipLog, blanks: bool) -> Iterator[ParsedPage]:
     """With no look at links. A page that cannot be parsed is left out or, with `blanks`, comes as a blank one."""
     for page in pages:
         try:
-            parsed = parse_alone(page, reading.views)
+            parsed = parse_alone(page, options.views)
         except PARSING_ERRORS:
             log.skip(UNPARSED, page.url)
             if blanks:
                 yield ParsedPage(page.url)
         else:
-            yield parsed._replace(kept=reading.take(page)) if reading.take else parsed
+            yield parsed._replace(kept=options.take(page)) if options.take else parsed

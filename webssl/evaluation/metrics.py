@@ -10,10 +10,10 @@ from numpy.typing import ArrayLike
 BINS = 10
 Z_95 = 1.959964
 
-Labels = Sequence[Any] | np.ndarray
+LabelArray = Sequence[Any] | np.ndarray
 
 
-def confusion_matrix(truth: Labels, predicted: Labels, classes: Sequence[Any]) -> np.ndarray:
+def confusion_matrix(truth: LabelArray, predicted: LabelArray, classes: Sequence[Any]) -> np.ndarray:
     """How many pages of each true class (the rows) were given each class (the columns)."""
     places, n = {label: place for place, label in enumerate(classes)}, len(classes)
     cells = [places[true] * n + places[given] for true, given in zip(truth, predicted, strict=True)]
@@ -25,7 +25,7 @@ def f1_scores(confusion: np.ndarray) -> np.ndarray:
     return 2 * confusion.diagonal() / (confusion.sum(axis=0) + confusion.sum(axis=1))
 
 
-def macro_f1(truth: Labels, predicted: Labels) -> float:
+def macro_f1(truth: LabelArray, predicted: LabelArray) -> float:
     """The mean F1 of the classes that some page has or was given."""
     return float(f1_scores(confusion_matrix(truth, predicted, list(dict.fromkeys([*truth, *predicted])))).mean())
 

@@ -52,10 +52,7 @@ class RowGroups(NamedTuple):
             yield from noting_walls(parquet.read_groups(table, self.groups, name, log, keep), log)
 
 
-Part = Files | RowGroups
-
-
-def split(name: str, log: SkipLog) -> Iterator[Part] | None:
+def split(name: str, log: SkipLog) -> Iterator[Files | RowGroups] | None:
     """Parts of about `PART_BYTES`, but for a larger file or row group. None for a source that must be read whole."""
     began = time.time_ns()
     if name != STANDARD_INPUT and os.path.isdir(name):

@@ -99,7 +99,7 @@ def test_the_student_solves_a_ridge_regression():
 
 def test_the_gradient_of_the_share_estimate_is_right():
     rng = np.random.default_rng(0)
-    evidence = shares.Evidence(rng.normal(size=(50, 3)), rng.normal(size=(6, 3)), np.eye(3)[[0, 1, 2, 2, 2, 2]])
+    evidence = shares.ShareEvidence(rng.normal(size=(50, 3)), rng.normal(size=(6, 3)), np.eye(3)[[0, 1, 2, 2, 2, 2]])
     given = (evidence, shares.Prior(np.array([0.2, np.nan, np.nan]), 3.0), Settings(), True)
     point = rng.normal(size=4) / 2
     numeric = approx_fprime(point, lambda at: shares.loss_and_gradient(at, *given)[0])

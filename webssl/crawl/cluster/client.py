@@ -89,7 +89,7 @@ class Cluster:
             raise WebsslError(f"{self._address}: the scheduler has gone. Start it, and run this again.") from error
 
 
-def map_in_order(cluster: Cluster, function: Callable[..., Any], arguments: Iterable[Sequence[Any]]) -> Iterator[Any]:
+def map_on_cluster(cluster: Cluster, function: Callable[..., Any], arguments: Iterable[Sequence[Any]]) -> Iterator[Any]:
     """The result of a task for each row of arguments. The function, which may hold a whole model, is sent once."""
     shared = cluster.submit(_keep, function)
     tasks = (cluster.submit(operator.call, shared, *own) for own in arguments)

@@ -12,12 +12,12 @@ from typing import Any, NamedTuple
 
 from webssl.crawl.batches import part_batches
 from webssl.crawl.cluster import links
-from webssl.crawl.cluster.client import Cluster, Future, map_in_order
+from webssl.crawl.cluster.client import Cluster, Future, map_on_cluster
 from webssl.crawl.cluster.pieces import Piece, context_batches, cut_into_pieces, seeing
 from webssl.crawl.cluster.post import Parcel, deliver, pack, parcel, rows_in, unpack
 from webssl.crawl.crawl import Name, Result
-from webssl.crawl.links import Entry, LinkIndex
-from webssl.crawl.parsing import PLAIN, Reading, batch_ids, parse_batch, unpack_pages
+from webssl.crawl.links import LinkIndex, PageEntry
+from webssl.crawl.parsing import DEFAULT_OPTIONS, ParseOptions, batch_ids, parse_batch, unpack_pages
 from webssl.crawl.sources import REPEATED, is_corpus
 from webssl.output.progress import Advance
 from webssl.output.scratch import scratch_folder
@@ -40,12 +40,17 @@ class ClusterCrawl:
     """A `Crawl` with the same pages and anchors as on one machine."""
 
     def __init__(
-        self, cluster: Cluster, sources: Sequence[str], log: SkipLog, advance: Advance, reading: Reading = PLAIN
+        self,
+        cluster: Cluster,
+        sources: Sequence[str],
+        log: SkipLog,
+        advance: Advance,
+        options: ParseOptions = DEFAULT_OPTIONS,
     ) -> None:
         self._cluster = cluster
         pieces = cut_into_pieces(cluster, sources, log)
         self._count = len(pieces)  # there are as many homes
-        self._pieces = [cluster.submit(parse_piece, *numbered, self._count, reading) for numbered in enumerate(pieces)]
+        self._pieces = [cluster.submit(parse_piece, *numbered, self._count, options) for numbered in enumerate(pieces)]
         self._wait_for_parsing(advance)
         registers = self._deliver(self._each(attrgetter("registrations"), self._pieces))
         self._repeats = self._deliver(self._each(links.find_repeats, registers))
@@ -58,7 +63,7 @@ class ClusterCrawl:
     def map(self, function: Callable[[list[ParsedPage]], Result]) -> Iterator[Result]:
         """Call a function on each batch of pages, and give the results in input order."""
         inputs = zip(self._pieces, self._repeats, self._inbound, strict=True)
-        return chain.from_iterable(map_in_order(self._cluster, partial(apply_to_piece, function), inputs))
+        return chain.from_iterable(map_on_cluster(self._cluster, partial(apply_to_piece, function), inputs))
 
     def names(self) -> Iterator[Name]:
         return chain.from_iterable(self.map(names_of))
@@ -103,11 +108,11 @@ class ClusterCrawl:
 # The tasks, which run on workers.
 
 
-def parse_piece(number: int, piece: Piece, homes: int, reading: Reading) -> ParsedPiece:
+def parse_piece(number: int, piece: Piece, homes: int, options: ParseOptions) -> ParsedPiece:
     pages, outgoing, entries, redirects, log = {}, [], [], [], SkipLog()
     with seeing(piece):
-        for batch_number, batch in enumerate(part_batches(piece.parts, log, reading.keep), number * BATCHES_A_PIECE):
-            parsed = parse_batch(batch_number, batch, reading)
+        for batch_number, batch in enumerate(part_batches(piece.parts, log, options.keep), number * BATCHES_A_PIECE):
+            parsed = parse_batch(batch_number, batch, options)
             pages[batch_number] = pack(parsed.packed_pages)
             outgoing.append(pack(parsed.links))
             entries += parsed.entries
@@ -147,7 +152,7 @@ def apply_to_piece(
 ) -> list[Result]:
     repeated = _ids(repeats)
     with scratch_folder() as folder, closing(LinkIndex(folder / "links")) as index:
-        index.add_pages([Entry._make(row) for row in unpack(piece.entries) if row[0] not in repeated])
+        index.add_pages([PageEntry._make(row) for row in unpack(piece.entries) if row[0] not in repeated])
         links.add_inbound(index, inbound)
         index.join()
         return [function(unpack_pages(unpack(pages), index.anchors(batch_ids(n)))) for n, pages in piece.pages.items()]

@@ -12,7 +12,7 @@ from itertools import groupby, islice
 from operator import itemgetter
 
 from webssl.crawl.cluster.post import Parcel, Row, parcel, rows_in
-from webssl.crawl.links import MOST_ANCHORS, Entry, LinkIndex, Outgoing, pack_links, unpack_links
+from webssl.crawl.links import MOST_ANCHORS, LinkIndex, Outgoing, PageEntry, pack_links, unpack_links
 from webssl.parse.html import Links
 
 PAGE, REDIRECT, LINK = range(3)
@@ -22,7 +22,7 @@ def home(key: str, homes: int) -> int:
     return zlib.crc32(key.encode()) % homes  # `hash` differs between processes
 
 
-def register(piece: int, entries: list[Entry], redirects: list[tuple[str, str]], homes: int) -> Parcel:
+def register(piece: int, entries: list[PageEntry], redirects: list[tuple[str, str]], homes: int) -> Parcel:
     """What a piece tells the homes of its pages and its redirects."""
     pages = [(home(each.key, homes), PAGE, each.id, piece, each.url, each.key, each.wants_anchors) for each in entries]
     return parcel([*pages, *((home(target, homes), REDIRECT, origin, target) for origin, target in set(redirects))])

@@ -4,7 +4,7 @@ from collections.abc import Generator, Sequence
 from functools import partial
 
 from webssl.crawl.batches import part_batches
-from webssl.crawl.cluster.client import Cluster, map_in_order
+from webssl.crawl.cluster.client import Cluster, map_on_cluster
 from webssl.crawl.cluster.pieces import Piece, cut_into_pieces, seeing
 from webssl.crawl.stream.rows import OnePass, Rows
 from webssl.records import SkipLog
@@ -15,7 +15,7 @@ def over_cluster(
 ) -> Generator[Rows, None, None]:
     """What `OnePass.over_sources` gives on one machine."""
     pieces = cut_into_pieces(cluster, sources, log)
-    for results in map_in_order(cluster, partial(_over_piece, one_pass), zip(pieces)):
+    for results in map_on_cluster(cluster, partial(_over_piece, one_pass), zip(pieces)):
         yield from results
 
 

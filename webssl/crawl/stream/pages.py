@@ -5,7 +5,7 @@ from itertools import chain
 from typing import Any
 
 from webssl.crawl.opening import Pages, raw_or_parsed
-from webssl.crawl.parsing import Reading, parse_each_alone
+from webssl.crawl.parsing import ParseOptions, parse_each_alone
 from webssl.crawl.sources import PageStream
 from webssl.crawl.stream.rows import OnePass, all_rows, first_rows
 from webssl.errors import SourceError
@@ -23,7 +23,7 @@ def stream_rows(
 
     A URL that comes again is dropped, unless the rows are to be `lined_up` with the pages.
     """
-    one_pass, log = OnePass(function, Reading(views=views), blanks=lined_up), SkipLog()
+    one_pass, log = OnePass(function, ParseOptions(views=views), blanks=lined_up), SkipLog()
     if isinstance(pages, PageStream) and (sources := pages.hand_over()):
         yield from chain.from_iterable(first_rows(one_pass.over_sources(sources, pages.log, jobs), pages.log))
         pages.warn()
@@ -42,6 +42,6 @@ def parse_one(page: Page | ParsedPage, views: Collection[str]) -> ParsedPage:
         return page
     if not isinstance(page, Page):
         raise SourceError(f"Expected a Page, not {type(page).__name__}. Make one with Page(url, html).")
-    (parsed,) = parse_each_alone([page], Reading(views=views), log := SkipLog(), blanks=True)
+    (parsed,) = parse_each_alone([page], ParseOptions(views=views), log := SkipLog(), blanks=True)
     log.warn()
     return parsed

@@ -7,7 +7,7 @@ from itertools import chain, groupby
 from typing import Any, NamedTuple
 
 from webssl.crawl.batches import BATCH_PAGES, Batch, page_batches, read_batch, source_batches
-from webssl.crawl.parsing import Reading, parse_each_alone
+from webssl.crawl.parsing import ParseOptions, parse_each_alone
 from webssl.crawl.sources import REPEATED, Source, is_pipe, stream_source
 from webssl.crawl.stream.pauses import noting_waits, read_in_a_thread
 from webssl.crawl.stream.repeats import SeenUrls, url_digests
@@ -42,18 +42,18 @@ class OnePass:
     """
 
     function: Callable[[list[ParsedPage]], Iterable[Any]]
-    reading: Reading
+    options: ParseOptions
     blanks: bool = False
 
     @property
     def keep(self) -> Keep:
-        return self.reading.keep._replace(redirects=False)
+        return self.options.keep._replace(redirects=False)
 
     def over_batch(self, batch: Batch) -> Rows:
         rows: list[Any] = []
         digests, log = bytearray(), SkipLog()
         for pages in page_batches(read_batch(batch, log, self.keep)):  # more than one, of a whole file
-            if parsed := list(parse_each_alone(pages, self.reading, log, self.blanks)):
+            if parsed := list(parse_each_alone(pages, self.options, log, self.blanks)):
                 rows += self.function(parsed)
                 digests += url_digests([page.url for page in parsed])
         return Rows(rows, bytes(digests), log)
@@ -72,7 +72,7 @@ class OnePass:
     def _batches(self, sources: Sequence[Source], log: SkipLog) -> Iterator[Any]:
         for are_pipes, run in groupby(sources, is_pipe):
             if not are_pipes:
-                yield from source_batches(run, log, self.keep, whole_files=self.reading.take is None)
+                yield from source_batches(run, log, self.keep, whole_files=self.options.take is None)
                 continue
             threads_log = SkipLog()
             pages = chain.from_iterable([stream_source(pipe, threads_log, self.keep) for pipe in run])

@@ -12,20 +12,20 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from webssl.learn.frozen.learners import FrozenNaiveBayes, FrozenNetwork, FrozenTree, dense
 
-Frozen = TypeVar("Frozen", FrozenTree, FrozenNaiveBayes, FrozenNetwork)
+FrozenLearner = TypeVar("FrozenLearner", FrozenTree, FrozenNaiveBayes, FrozenNetwork)
 Codes = dict[int, np.ndarray]  # each nominal column's sorted codes, as seen in training
 
 _INPUT = {"accept_sparse": "csr", "dtype": np.float64, "ensure_all_finite": "allow-nan"}
 _TIE = 1e-9  # probabilities this close differ only by rounding
 
 
-class PaperLearner(ClassifierMixin, BaseEstimator, ABC, Generic[Frozen]):
+class PaperLearner(ClassifierMixin, BaseEstimator, ABC, Generic[FrozenLearner]):
     """A classifier over numeric, nominal and missing values. A subclass fills in `_learn`."""
 
     categorical_features: Sequence[int] | None
 
     @abstractmethod
-    def _learn(self, X: Any, y: np.ndarray, codes: Codes) -> Frozen:
+    def _learn(self, X: Any, y: np.ndarray, codes: Codes) -> FrozenLearner:
         """Learn from a checked matrix and classes numbered from 0."""
 
     def fit(self, X: Any, y: Any) -> Self:
@@ -33,10 +33,10 @@ class PaperLearner(ClassifierMixin, BaseEstimator, ABC, Generic[Frozen]):
         X, y = validate_data(self, X, y, **_INPUT)
         check_classification_targets(y)
         self.classes_, numbered = np.unique(y, return_inverse=True)
-        self.model_: Frozen = self._learn(X, numbered, self._codes(X))
+        self.model_: FrozenLearner = self._learn(X, numbered, self._codes(X))
         return self
 
-    def freeze(self) -> Frozen:
+    def freeze(self) -> FrozenLearner:
         """The fitted model as plain arrays, which predict without scikit-learn."""
         check_is_fitted(self, "model_")
         return self.model_

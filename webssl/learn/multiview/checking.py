@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from webssl.learn.frozen.classifiers import softmax
-from webssl.learn.multiview.shares import Evidence, estimate_shares, matching_offsets
+from webssl.learn.multiview.shares import ShareEvidence, estimate_shares, matching_offsets
 from webssl.learn.multiview.validation import Validated
 
 FALLBACKS = (0.0, 0.15, 0.3, 0.5, 0.75, 1.0)
@@ -55,7 +55,7 @@ def calibrate(taught: Validated, plain: np.ndarray) -> Calibration:
     prior, settings, rows = taught.teacher.prior, taught.teacher.settings, np.flatnonzero(taught.hidden >= 0)
     y, n_classes = taught.hidden[rows], len(prior.given)
     # Teaching that drifted also estimated the shares of the wrong classes, so the plain model needs its own.
-    evidence = Evidence(plain, plain[rows], np.eye(n_classes)[y])
+    evidence = ShareEvidence(plain, plain[rows], np.eye(n_classes)[y])
     shares = taught.rounds[-1].shares, estimate_shares(evidence, prior, settings, use_entropy=True).shares
 
     def beliefs(pages: np.ndarray | slice, fallback: float, temperature: float = settings.temperature) -> np.ndarray:

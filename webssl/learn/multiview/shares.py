@@ -42,7 +42,7 @@ def thinned(scores: np.ndarray) -> np.ndarray:
     return np.asfortranarray(scores[np.random.default_rng(0).choice(len(scores), PAGES_JUDGED, replace=False)])
 
 
-class Evidence(NamedTuple):
+class ShareEvidence(NamedTuple):
     """The scores of the crawl, and of the labelled pages as if they had been left out, with their one-hot labels."""
 
     scores: np.ndarray
@@ -57,14 +57,14 @@ class Prior(NamedTuple):
     offset_deviation: float
 
 
-class Estimate(NamedTuple):
+class ShareEstimate(NamedTuple):
     """Class shares, and how implausible even they are, as a negative log-posterior."""
 
     shares: np.ndarray
     loss: float
 
 
-def estimate_shares(evidence: Evidence, prior: Prior, settings: Settings, *, use_entropy: bool) -> Estimate:
+def estimate_shares(evidence: ShareEvidence, prior: Prior, settings: Settings, *, use_entropy: bool) -> ShareEstimate:
     """The shares that go with the most probable class offsets. Beside their prior, three things speak for an offset.
 
     Labels. A page labelled c is a draw from class c, so its likelihood is P(c | page) / share(c). A class grows until
@@ -84,11 +84,11 @@ def estimate_shares(evidence: Evidence, prior: Prior, settings: Settings, *, use
     best = minimize(loss_and_gradient, start, arguments, jac=True, bounds=bounds, options={"maxiter": 25})
     *offsets, log_scale = best.x
     shares = softmax(np.exp(log_scale) / settings.share_temperature * evidence.scores + offsets).mean(axis=0) + 1e-6
-    return Estimate(shares / shares.sum(), best.fun)
+    return ShareEstimate(shares / shares.sum(), best.fun)
 
 
 def loss_and_gradient(
-    point: np.ndarray, evidence: Evidence, prior: Prior, settings: Settings, use_entropy: bool
+    point: np.ndarray, evidence: ShareEvidence, prior: Prior, settings: Settings, use_entropy: bool
 ) -> tuple[float, np.ndarray]:
     """How improbable some offsets are. The last number of `point` is the log of a factor on the scores."""
     (scores, left_out, truth), offsets, log_scale = evidence, point[:-1], point[-1]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from webssl.learn.multiview.settings import Settings
-from webssl.learn.multiview.shares import Evidence, Prior, estimate_shares, matched, spread, standardised
+from webssl.learn.multiview.shares import Prior, ShareEvidence, estimate_shares, matched, spread, standardised
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Teacher:
         return replace(self, views=[view[rows] for view in self.views], seeds=seeds)
 
 
-class Round(NamedTuple):
+class TeachingRound(NamedTuple):
     """Each view's weighted scores, pages by classes, and the class shares that the round ended with."""
 
     opinions: list[np.ndarray]
@@ -47,7 +47,7 @@ class RidgeFit(NamedTuple):
     left_out: np.ndarray  # the score of each labelled page, had the regression not seen it
 
 
-def teach_with_restart(teacher: Teacher, y: np.ndarray) -> list[Round]:
+def teach_with_restart(teacher: Teacher, y: np.ndarray) -> list[TeachingRound]:
     """Where two classes are alike, the first estimate may give one of them both, and no later round undoes that.
 
     Equal shares are a start that has no such fault, but harms a skewed crawl. So it must end clearly better.
@@ -61,7 +61,7 @@ def teach_with_restart(teacher: Teacher, y: np.ndarray) -> list[Round]:
 
 def teach(
     teacher: Teacher, y: np.ndarray, shares: np.ndarray | None = None, *, start_even: bool = False
-) -> list[Round]:
+) -> list[TeachingRound]:
     """Round 0 learns from the labels. In each later round, every view learns what the other views believe.
 
     The beliefs are probabilities, not hard guesses, and are formed afresh each round: no early mistake is kept.
@@ -76,14 +76,14 @@ def teach(
     importance = np.ones(len(y), dtype=np.float32)
     importance[labelled] = max(1, len(y) / settings.crawl_weight)
 
-    def conclude(fits: list[RidgeFit], use_entropy: bool) -> Round:
+    def conclude(fits: list[RidgeFit], use_entropy: bool) -> TeachingRound:
         opinions = [vote * fit.scores for vote, fit in zip(teacher.votes, fits, strict=True)]
         if shares is not None:
-            return Round(opinions, shares)
+            return TeachingRound(opinions, shares)
         scores = sum(opinions[1:], opinions[0])
         left_out = sum(vote * fit.left_out for vote, fit in zip(teacher.votes, fits, strict=True))
-        evidence = Evidence(standardised(scores), (left_out - scores.mean(axis=0)) / spread(scores), truth)
-        return Round(opinions, *estimate_shares(evidence, teacher.prior, settings, use_entropy=use_entropy))
+        evidence = ShareEvidence(standardised(scores), (left_out - scores.mean(axis=0)) / spread(scores), truth)
+        return TeachingRound(opinions, *estimate_shares(evidence, teacher.prior, settings, use_entropy=use_entropy))
 
     def learn_from_others(view: np.ndarray, others: np.ndarray, shares: np.ndarray) -> RidgeFit:
         beliefs = matched(standardised(others) / settings.temperature, shares)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from webssl.learn.multiview.shares import matched, standardised
-from webssl.learn.multiview.teaching import Round, Teacher, teach
+from webssl.learn.multiview.teaching import Teacher, TeachingRound, teach
 
 
 class Validated(NamedTuple):
@@ -15,7 +15,7 @@ class Validated(NamedTuple):
     """
 
     teacher: Teacher
-    rounds: list[Round]
+    rounds: list[TeachingRound]
     sample: np.ndarray
     folds: np.ndarray
     hidden: np.ndarray
@@ -39,7 +39,7 @@ class Validated(NamedTuple):
         return matched(self.scores / self.teacher.settings.share_temperature, self.rounds[-1].shares)
 
 
-def cross_validate(teacher: Teacher, rounds: list[Round], y: np.ndarray, seed: int) -> Validated:
+def cross_validate(teacher: Teacher, rounds: list[TeachingRound], y: np.ndarray, seed: int) -> Validated:
     """Teach again for each fold. Hiding the labels only at the end would flatter the result."""
     settings = teacher.settings
     is_drawn = np.random.default_rng(seed).permutation(len(y)) < settings.validation_sample

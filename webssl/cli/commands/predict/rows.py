@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from webssl.crawl.parsing import Reading
+from webssl.crawl.parsing import ParseOptions
 from webssl.model.model import Model, predictions
 from webssl.output.tables import TableWriter
 from webssl.parse.html import decoded_html
@@ -27,11 +27,13 @@ class Predictor:
     table: TableWriter
 
     @property
-    def reading(self) -> Reading:
+    def options(self) -> ParseOptions:
         keep = Keep(records=self.table.needs_pages, columns=source_columns(self.table.columns))
         if keep.records or "html" in self.table.columns:
-            return Reading(keep, _whole, self.model.views)
-        return Reading(keep, _without_html if keep.columns or "text" in self.table.columns else None, self.model.views)
+            return ParseOptions(keep, _whole, self.model.views)
+        return ParseOptions(
+            keep, _without_html if keep.columns or "text" in self.table.columns else None, self.model.views
+        )
 
     def prepare(self) -> None:
         """Fail before the first page, and not at the first that is hard to classify."""

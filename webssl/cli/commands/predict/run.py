@@ -56,12 +56,12 @@ def _on_this_machine(
     if predictor.model.needs_links:
         from webssl.crawl.opening import open_sources
 
-        with open_sources(sources, log, jobs, advance, reading=predictor.reading) as crawl:
+        with open_sources(sources, log, jobs, advance, options=predictor.options) as crawl:
             advance(-len(crawl))  # they are counted again as they are classified
             yield from crawl.map(predictor)
     else:
         remove_abandoned()
-        yield from first_rows(OnePass(predictor, predictor.reading).over_sources(sources, log, jobs), log)
+        yield from first_rows(OnePass(predictor, predictor.options).over_sources(sources, log, jobs), log)
 
 
 def _on_cluster(
@@ -76,11 +76,11 @@ def _on_cluster(
     with connect(scheduler) as cluster:
         cluster.on_every_worker(predictor.prepare)
         if predictor.model.needs_links:
-            crawl = ClusterCrawl(cluster, sources, log, advance, predictor.reading)
+            crawl = ClusterCrawl(cluster, sources, log, advance, predictor.options)
             advance(-len(crawl))
             yield from crawl.map(predictor)
         else:
-            yield from first_rows(over_cluster(OnePass(predictor, predictor.reading), cluster, sources, log), log)
+            yield from first_rows(over_cluster(OnePass(predictor, predictor.options), cluster, sources, log), log)
 
 
 def _rows(
