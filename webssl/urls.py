@@ -12,7 +12,7 @@ from urllib.parse import unquote
 from ada_url import join_url, normalize_url
 
 SCHEMES = ("http://", "https://", "ftp://", "file://")
-NO_PAGE = ("mailto:", "javascript:", "tel:")
+OTHER_SCHEMES = ("mailto:", "javascript:", "tel:")
 INDEX_FILES = ("/index.html", "/index.htm", "/index.php")
 
 # An address so plain that the URL standard leaves it as it is, and in which nothing needs decoding.
@@ -62,7 +62,7 @@ def link_keys(base: str, hrefs: Iterable[str]) -> list[str | None]:
             path = path or own_path or "/"
             keys.append(_without_index(own_host + path if path[0] == "/" else folder + path))
         else:
-            keys.append(None if href.startswith(NO_PAGE) else link_key(base, href))
+            keys.append(None if href.startswith(OTHER_SCHEMES) else link_key(base, href))
     return keys
 
 

@@ -19,7 +19,7 @@ WITHOUT_LABELS = ("url,title,text,anchors", "url,kind,subject", "label,view,word
 TO_BE_LABELLED = ("url,label,title,guess", "url,score,title,label")
 OTHERS_PREDICTIONS = re.compile(rb"(\xef\xbb\xbf)?url,label,confidence\r+\n")  # as Python's csv module writes them
 CLASS_NAME = re.compile("label|class|categor", re.I)
-LINE_BYTES = 2**26
+LONGEST_FIRST_LINE = 2**26
 
 
 def is_own_result(path: Path) -> bool:
@@ -47,7 +47,7 @@ def _looks_like_a_result(path: Path) -> bool:
             return f"\r\n\r\n{SOFTWARE} ".encode() in head[:1000]
         if OTHERS_PREDICTIONS.match(head):
             return all(_is_confidence(line.rpartition(b",")[2]) for line in islice(stream, 1, None) if line.strip())
-        row = _first_row(path, stream.readline(LINE_BYTES), stream.readline(LINE_BYTES))
+        row = _first_row(path, stream.readline(LONGEST_FIRST_LINE), stream.readline(LONGEST_FIRST_LINE))
     names = tuple(row)
     if names[:3] == Prediction._fields:
         # People, too, note how sure they are, or put their own label beside the model's.

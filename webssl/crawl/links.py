@@ -14,7 +14,7 @@ MOST_ANCHORS = 5000  # a page in a site's menu is linked from every other page, 
 
 Outgoing = tuple[int, str, str]  # a page's id, its URL, and its packed links
 
-TABLES = """
+SCHEMA = """
 PRAGMA page_size = 16384; -- a row of links should fit in one
 CREATE TABLE pages (id INTEGER PRIMARY KEY, url BLOB UNIQUE, path BLOB, key TEXT, wants_anchors INTEGER);
 CREATE TABLE links (source INTEGER PRIMARY KEY, texts_by_target TEXT);
@@ -75,7 +75,7 @@ class LinkIndex:
         self._database = sqlite3.connect(path)
         self._database.executescript("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF")  # it can be made again
         if is_new:
-            self._database.executescript(TABLES)
+            self._database.executescript(SCHEMA)
 
     def add_pages(self, entries: list[PageEntry]) -> set[int]:
         """Add pages in input order, and give the ids of those whose URL was new."""

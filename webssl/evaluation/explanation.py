@@ -19,7 +19,7 @@ from webssl.model.classifier import PageClassifier
 from webssl.model.model import predictions
 from webssl.records import ParsedPage
 
-CANDIDATES = 3000  # a word rarer than all these marks too few pages to mark a class
+TERMS_PROBED = 3000  # a word rarer than all these marks too few pages to mark a class
 LEAST_WEIGHT = 1e-4
 
 Words = list[tuple[str, float]]
@@ -67,7 +67,7 @@ def explain_classes(classifier: PageClassifier, words: int = 10) -> dict[Any, di
     model, prober = classifier.model_, Prober(classifier.model_)
     marks: dict[Any, dict[str, Words]] = {label: {} for label in model.classes}
     for view, vocabulary in enumerate(model.space.vocabularies):
-        columns = commonest_terms(vocabulary, CANDIDATES)
+        columns = commonest_terms(vocabulary, TERMS_PROBED)
         strengths = _against_the_rest(prober.added(view, columns)) * _spread(vocabulary, columns)[:, None]
         for label, own in zip(model.classes, strengths.T, strict=True):
             marks[label][vocabulary.view] = _strongest(vocabulary, columns, own, words)

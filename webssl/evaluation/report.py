@@ -15,7 +15,7 @@ ERRORS_SHOWN = 50
 CURVE_POINTS = 200
 NAMES_SHOWN = 5
 MOST_CLASSES_DRAWN = 40
-LONGEST_NAME = 30
+LONGEST_AXIS_LABEL = 30
 
 
 def evaluation_report(
@@ -78,7 +78,10 @@ def _confusion_section(report: Document, result: Evaluation) -> None:
 
 
 def _confusion_figure(result: Evaluation) -> Figure:
-    names = [name if len(name) <= LONGEST_NAME else f"{name[: LONGEST_NAME - 1]}…" for name in map(str, result.classes)]
+    names = [
+        name if len(name) <= LONGEST_AXIS_LABEL else f"{name[: LONGEST_AXIS_LABEL - 1]}…"
+        for name in map(str, result.classes)
+    ]
     counts = result.confusion[:, : len(names) - len(result.unknown_classes)]
     # The root makes a few errors visible beside a full diagonal.
     shades = np.sqrt(counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)) * (2 * np.eye(*counts.shape) - 1)

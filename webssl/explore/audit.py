@@ -24,7 +24,7 @@ from webssl.output.progress import Advance, no_progress
 ROUNDS = 3
 NOISE = 0.1  # the share of labels taken to be wrong, before any evidence
 LABELS_A_PANEL = 1000  # the work grows as the cube of this
-VOTE_SHARPNESS = 8
+VOTE_TEMPERATURE = 0.125
 JUDGE_PENALTY = 0.1
 
 
@@ -127,7 +127,7 @@ def _likeness_to_names(atlas: Atlas, classes: tuple[Any, ...]) -> np.ndarray:
 
 def _vote(likeness: np.ndarray, trusted: np.ndarray) -> np.ndarray:
     """The nearer a neighbour, the more its label counts."""
-    votes = (np.exp(VOTE_SHARPNESS * likeness) * (1 - np.eye(len(likeness)))) @ trusted + 1e-9
+    votes = (np.exp(likeness / VOTE_TEMPERATURE) * (1 - np.eye(len(likeness)))) @ trusted + 1e-9
     return np.log(votes / votes.sum(axis=1, keepdims=True) + 0.01) / 4
 
 

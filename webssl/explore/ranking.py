@@ -8,10 +8,10 @@ from scipy.special import expit
 from webssl.errors import WebsslError
 from webssl.explore.atlas import Atlas
 
-GATE_SHARPNESS = 6
+GATE_SLOPE = 6
 LEAD_OF_SUBJECTS = 0.05
 PLAIN_MEANING = 0.7  # beside the smoothed subjects, which blur fine differences
-PENALTY = 1.5
+RIDGE_PENALTY = 1.5
 FEEDBACK_PAGES = 30
 FEEDBACK_WEIGHT = 0.1  # of a page that is only guessed to be wanted
 ABOUTNESS = 0.25
@@ -49,7 +49,7 @@ def relevance(atlas: Atlas, like: Collection[str], unlike: Collection[str], abou
 def _weight_of_kind(atlas: Atlas, rows: list[int]) -> float:
     """The examples show what is meant: they lie closer together in the cloud that matters."""
     kinds, subjects = (_mean_cosine(points[rows]) for points in (atlas.kinds, atlas.subjects))
-    return float(expit(GATE_SHARPNESS * (kinds - subjects - LEAD_OF_SUBJECTS)))
+    return float(expit(GATE_SLOPE * (kinds - subjects - LEAD_OF_SUBJECTS)))
 
 
 def _mean_cosine(points: np.ndarray) -> float:
@@ -63,6 +63,6 @@ def _regression(points: np.ndarray, wanted: list[int], unwanted: list[int], gues
     known, importance = points[[*wanted, *unwanted, *guessed]], np.repeat([1, 1, FEEDBACK_WEIGHT], sizes)
     weighted = known.T * importance
     weights = np.linalg.solve(
-        weighted @ known + PENALTY * np.eye(len(weighted)), weighted @ np.repeat([1, 0, 1], sizes)
+        weighted @ known + RIDGE_PENALTY * np.eye(len(weighted)), weighted @ np.repeat([1, 0, 1], sizes)
     )
     return points @ weights.astype(points.dtype)

@@ -17,8 +17,8 @@ from webssl.features.terms.words import words
 from webssl.learn.multiview.distillation import ridge
 from webssl.records import ParsedPage
 
-PENALTY = 0.2
-STEPS = 20
+STUDENT_PENALTY = 0.2
+STUDENT_STEPS = 20
 
 Judge = Callable[[np.ndarray], list[Any]]
 
@@ -42,7 +42,7 @@ def judge_unstudied(crawl: Crawl, atlas: Atlas, values: np.ndarray, judge: Judge
     examples = atlas.examples
     space = FeatureSpace((*examples.space.vocabularies, examples.vocabularies[SUBJECT_VIEW]))
     X = examples.matrix(space)[atlas.places]
-    weights = ridge(X, values, replace(examples.settings, student_penalty=PENALTY, student_steps=STEPS))
+    weights = ridge(X, values, replace(examples.settings, student_penalty=STUDENT_PENALTY, student_steps=STUDENT_STEPS))
     biases = (values - X @ weights).mean(axis=0)
     pages = chain.from_iterable(crawl.map(partial(_judge, space, weights, biases, judge)))
     originals: dict[bytes, str] = {}

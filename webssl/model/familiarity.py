@@ -8,13 +8,13 @@ import numpy as np
 from webssl.features.terms.vocabulary import Reading
 
 NO_CONTENT, UNFAMILIAR = "little or no content", "unlike the training crawl"
-PAGES_JUDGED = 2000
+NOVELTY_SAMPLE = 2000
 TRUST = (1.0, 0.86, 0.8, 0.25)  # at each of a model's novelties; even a foreign page's label is the best guess
 FAMILIAR_PAGES = {1: 0.9, 2: 0.97}  # of the crawl's own, by the number of views: words alone tell less sharply
 SMALL_STEP, LARGE_STEP = 0.015, 0.06  # the least between those novelties
 WORDS, CONTENT = (0, 0.3, 1, 1.15), (0, 0.65, 0.75, 1)  # by a page's words, as a multiple of `few_words`
 SHORT_PAGES, SHORT_PAGES_IF_SKEWED = 0.1, 0.25  # where one class is most of the crawl, it wins on no evidence
-FEW_WORDS = 60  # at most, however long the crawl's pages are
+FEW_WORDS_CAP = 60  # however long the crawl's pages are
 NOTED_BELOW = 0.75
 
 
@@ -59,7 +59,7 @@ def learn_familiarity(
 ) -> Familiarity:
     """Learn from these rows how novel each would be had it been left out, alone or with its whole site."""
     sites, alone = sites[rows], np.arange(len(rows))
-    judged = np.random.default_rng(0).permutation(len(rows))[:PAGES_JUDGED]
+    judged = np.random.default_rng(0).permutation(len(rows))[:NOVELTY_SAMPLE]
     # Without a site that is most of the crawl there is nothing left to compare with, so its pages stay alone.
     by_site = np.where(np.bincount(sites)[sites] > 2 / 3 * len(rows), sites.max() + 1 + alone, sites)
     n_terms = [reading.n_terms[rows[judged]] for reading in readings.values()]
@@ -70,7 +70,7 @@ def learn_familiarity(
     new_site = max(new_site, own + 2 * SMALL_STEP)
     novelties = (own, own + SMALL_STEP, new_site, new_site + max(own - usual, LARGE_STEP))
     short = np.quantile(n_terms[0], SHORT_PAGES_IF_SKEWED if is_skewed else SHORT_PAGES)
-    few_words = float(np.clip(short / WORDS[-1], 1 / WORDS[-1], FEW_WORDS))
+    few_words = float(np.clip(short / WORDS[-1], 1 / WORDS[-1], FEW_WORDS_CAP))
     return Familiarity(tuple(readings), novelties, few_words)
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from webssl.output.cache import cache_folder
 
 RECEIPT_ENDING = ".webssl-output"
-BLOCK_BYTES = 2**20
+CHECKSUM_BYTES = 2**20
 
 
 def leave_receipt(path: Path, depth: int | None) -> None:
@@ -50,7 +50,7 @@ def _matches(receipt: Path, path: Path) -> bool | None:
 def _stamp(path: Path) -> str:
     checksum = 0
     with open(path, "rb") as file:
-        while block := file.read(BLOCK_BYTES):
+        while block := file.read(CHECKSUM_BYTES):
             checksum = zlib.crc32(block, checksum)
         return f"{file.tell()} {checksum:08x}\n"
 

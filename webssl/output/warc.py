@@ -10,7 +10,7 @@ from webssl import __version__
 from webssl.records import Page
 
 GZIP_LEVEL = 4  # on pages, within a tenth of the size at the usual 6, in half of the time
-GZIP_FRAMING = 31
+GZIP_FRAMING = 16 + zlib.MAX_WBITS
 SOFTWARE = "software: webssl"
 NOT_IN_A_HEADER = re.compile(r"[\s\x00-\x1f\x7f]")
 

@@ -11,7 +11,7 @@ DESCRIPTIONS = ("description", "og:description", "twitter:description")
 SCHEMA_TYPE = re.compile(r'"@type"\s*:\s*\[?\s*"([^"]{1,80})"')
 # The parser repeats an unclosed <b> or <a> in each later paragraph, so names are limited in number and length.
 MOST_NAMED = 20_000
-LONGEST_NAME = 3000
+LONGEST_ATTRIBUTE = 3000
 
 
 def description_of(document: Document) -> str:
@@ -37,7 +37,7 @@ def declared_names(document: Document) -> list[str]:
 def element_names(document: Document, with_types: bool) -> list[str]:
     """The item types, ids and classes of the page's elements."""
     attributes = ("itemtype", "id", "class") if with_types else ("id", "class")
-    return [name for attribute in attributes for name in _values(document, attribute) if len(name) < LONGEST_NAME]
+    return [name for attribute in attributes for name in _values(document, attribute) if len(name) < LONGEST_ATTRIBUTE]
 
 
 def _values(document: Document, attribute: str) -> Iterable[str]:

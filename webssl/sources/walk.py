@@ -22,7 +22,7 @@ from webssl.sources.mirrors.tree import Tree
 from webssl.sources.streams.byte_streams import Damage, as_damage, unpacked
 from webssl.sources.streams.folder import HIDDEN, Entry, folder_entries, is_hidden, shown_name
 
-UNKNOWN = f"files that are not {', '.join(dict.fromkeys(kind.name for kind in FORMATS))}, WACZ, zip or tar"
+UNKNOWN_FORMAT = f"files that are not {', '.join(dict.fromkeys(kind.name for kind in FORMATS))}, WACZ, zip or tar"
 PASSED_OVER = "archives and tables that were taken for downloads; if one is a crawl, name it as a source"
 ARCHIVE_NAME = re.compile(r"\.(zip|wacz|g?tar|tgz|tar\.\w+)$", re.I)
 ZIP = (b"PK\x03\x04", b"PK\x05\x06")
@@ -95,7 +95,7 @@ def _read_content(file: File, entry: Entry, tree: Tree | None) -> Iterator[Item]
             file.log.skip(NOT_HTML)
         else:
             file.stream.read(len(file.head) + 1)  # a file damaged within its first bytes is reported as damaged
-            file.log.skip(UNKNOWN if file.head else "empty files", file.name)
+            file.log.skip(UNKNOWN_FORMAT if file.head else "empty files", file.name)
     elif not tree:
         yield from kind.read(file)
     elif kind.role is Role.PAGE:

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from webssl.evaluation.tables import Table
     from webssl.labels.matching import LabelRow
 
-ERRORS_SHOWN = 10
+ERRORS_PRINTED = 10
 
 
 def evaluate(
@@ -88,7 +88,7 @@ def _lines(result: "Evaluation") -> Iterator[str]:
     for make_table in (tables.coverage_table, tables.calibration_table):
         yield from _aligned(make_table(result), str.rjust)
     if result.errors:
-        title, header, rows = tables.error_table(result, ERRORS_SHOWN)
+        title, header, rows = tables.error_table(result, ERRORS_PRINTED)
         yield from _aligned(
             tables.Table(title, header[:-1], [row[:-1] for row in rows]), str.ljust
         )  # titles would wrap

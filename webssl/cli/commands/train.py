@@ -9,7 +9,7 @@ from typer import Option
 from webssl.cli import options
 from webssl.cli.console import progress, say, tell
 from webssl.errors import LabelsError, WebsslError
-from webssl.learn.algorithms import ALGORITHMS, LEARNERS
+from webssl.learn.algorithms import ALGORITHMS, DEFAULT_ALGORITHM, LEARNERS
 from webssl.model.settings import FEATURES
 
 if TYPE_CHECKING:
@@ -25,7 +25,7 @@ TEACHERS = {
 def train(
     sources: options.Sources = (),
     labels: options.Labels = (),
-    algo: Annotated[str, options.one_of(tuple(ALGORITHMS), "How the unlabelled pages are used.")] = "multiview",
+    algo: Annotated[str, options.one_of(tuple(ALGORITHMS), "How the unlabelled pages are used.")] = DEFAULT_ALGORITHM,
     learner: Annotated[str, options.one_of(LEARNERS, "The kind of classifier.")] = "linear",
     features: Annotated[str, options.one_of(FEATURES, "All views of a page, or the paper's 66 + 5 stems.")] = "full",
     classes: Annotated[

@@ -17,7 +17,7 @@ from webssl.errors import WebsslError
 ADDRESS = re.compile(r"((tcp|tls|wss?)://)?(\[[\w:.%]+\]|[\w.-]+):\d{1,5}")
 SECONDS_TO_CONNECT = 5
 SECONDS_WITHOUT_WORKERS = 30
-TASKS_AHEAD = 2  # for each thread: enough to keep it busy, few enough that results do not pile up
+TASKS_A_THREAD = 2  # for each thread: enough to keep it busy, few enough that results do not pile up
 
 Future: TypeAlias = Any
 
@@ -93,7 +93,7 @@ def map_on_cluster(cluster: Cluster, function: Callable[..., Any], arguments: It
     """The result of a task for each row of arguments. The function, which may hold a whole model, is sent once."""
     shared = cluster.submit(_keep, function)
     tasks = (cluster.submit(operator.call, shared, *own) for own in arguments)
-    running = deque(islice(tasks, TASKS_AHEAD * cluster.threads()))
+    running = deque(islice(tasks, TASKS_A_THREAD * cluster.threads()))
     while running:
         yield cluster.result(running.popleft())
         running.extend(islice(tasks, 1))

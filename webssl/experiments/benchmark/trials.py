@@ -18,7 +18,7 @@ from webssl.model.settings import STRATEGIES
 from webssl.model.training import train, train_beside
 
 EXPERIMENTS = ("default", "algorithms", "curves", "asking")
-LABELS_A_CLASS = (1, 5, 20)
+CURVE_LABELS = (1, 5, 20)
 BATCH, BUDGET = 20, 100
 TOLD, FROM_NOTHING = "told the shares", "auto, from no labels"
 
@@ -78,7 +78,7 @@ class StudiedSplit:
             yield algo, None, self.measure(model)
 
     def curves(self) -> Iterator[Run]:
-        for count in LABELS_A_CLASS:
+        for count in CURVE_LABELS:
             for algo, model in self._each_algorithm(split_task(self.task, self.seed, count).labels):
                 yield algo, count, self.measure(model)
 

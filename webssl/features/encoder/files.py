@@ -8,8 +8,8 @@ from webssl.errors import WebsslError
 ONNX_WEIGHTS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx")  # the quickest first
 TORCH_WEIGHTS = "model.safetensors"
 WEIGHTS = (*ONNX_WEIGHTS, TORCH_WEIGHTS)
-SETTINGS = ("*.json", "*.txt", "*.model")
-SECONDS_TO_CONNECT = 5
+CONFIG_FILES = ("*.json", "*.txt", "*.model")
+HUB_TIMEOUT_SECONDS = 5
 
 
 class EncoderError(WebsslError):
@@ -50,10 +50,12 @@ def _download(name: str, revision: str | None) -> Path:
 
     try:
         # A download tries again for minutes where there is no network. This question fails at once.
-        listed = model_info(name, revision=revision, timeout=SECONDS_TO_CONNECT).siblings or []
+        listed = model_info(name, revision=revision, timeout=HUB_TIMEOUT_SECONDS).siblings or []
         weights = [each for each in WEIGHTS if each in {file.rfilename for file in listed}][:1]
         # The weights come last, so that they are in the cache only when all else is.
-        folders = [snapshot_download(name, revision=revision, allow_patterns=[*files]) for files in (SETTINGS, weights)]
+        folders = [
+            snapshot_download(name, revision=revision, allow_patterns=[*files]) for files in (CONFIG_FILES, weights)
+        ]
     except RepositoryNotFoundError as error:
         raise EncoderError(f"{name}: is neither a folder nor a public model on the Hugging Face hub.") from error
     except Exception as error:  # the hub's HTTP library, and so its errors, change between its releases

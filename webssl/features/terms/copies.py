@@ -14,7 +14,7 @@ from webssl.features.terms.counts import Counts
 MOST_DIFFERENCES = 6  # a weekday, a month and "am", on each of two pages
 WORDS_A_DIFFERENCE = 8  # a short page has fewer to spare
 BANDS = 8  # more than MOST_DIFFERENCES, so that one is left untouched
-BINS = 16 * BANDS
+SKETCH_BINS = 16 * BANDS
 
 
 def find_originals(counts: Mapping[str, Counts], urls: Sequence[str]) -> np.ndarray:
@@ -43,6 +43,6 @@ def _sketch(counts: Counts, salt: int) -> np.ndarray:
     hashes = np.array([0 if b"#" in term else zlib.crc32(term, salt) for term in counts.terms], dtype=np.uint32)
     cells = counts.cells
     of_cells = hashes.take(cells.columns)
-    sketch = np.zeros(cells.shape[0] * BINS, dtype=np.uint32)
-    np.add.at(sketch, cells.rows * np.int64(BINS) + of_cells % BINS, of_cells)
-    return sketch.reshape(-1, BINS)
+    sketch = np.zeros(cells.shape[0] * SKETCH_BINS, dtype=np.uint32)
+    np.add.at(sketch, cells.rows * np.int64(SKETCH_BINS) + of_cells % SKETCH_BINS, of_cells)
+    return sketch.reshape(-1, SKETCH_BINS)

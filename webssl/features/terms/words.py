@@ -23,7 +23,7 @@ LONGEST_CACHED = 40  # characters; a word comes again, but a sentence without sp
 
 _KEPT = string.ascii_letters.encode() + bytes(range(128, 256))
 _CHANGES = dict(zip(_KEPT + string.digits.encode(), _KEPT.lower() + b"#" * 10, strict=True))
-PLAIN = bytes(_CHANGES.get(byte, ord(" ")) for byte in range(256))
+ASCII_FOLDING = bytes(_CHANGES.get(byte, ord(" ")) for byte in range(256))
 
 
 def words(text: str) -> bytes:
@@ -33,13 +33,13 @@ def words(text: str) -> bytes:
     b'cs###  caf\\xc3\\xa9'
     """
     if text.isascii():
-        return text.encode().translate(PLAIN)
+        return text.encode().translate(ASCII_FOLDING)
     for mark in COMMON_MARKS:  # often all that is not ASCII, and each would cost a call of `_fold_run`
         text = text.replace(mark, " ")
     text = unicodedata.normalize("NFC", text)
     if text.isascii() or 2 * len((sample := text[::31]).encode("ascii", "ignore")) > len(sample):
-        return text.encode("ascii", "webssl.fold").translate(PLAIN)
-    return _fold(text).translate(PLAIN)  # the same, and twice as fast where few words are in ASCII
+        return text.encode("ascii", "webssl.fold").translate(ASCII_FOLDING)
+    return _fold(text).translate(ASCII_FOLDING)  # the same, and twice as fast where few words are in ASCII
 
 
 def plain_spelling(word: str) -> str:

@@ -10,7 +10,7 @@ import numpy as np
 from webssl.learn.frozen.classifiers import softmax
 from webssl.learn.multiview.settings import Settings
 
-PAGES_JUDGED = 1500  # enough to tell a share to a per cent or so
+SHARE_SAMPLE = 1500  # enough to tell a share to a per cent or so
 
 
 def standardised(scores: np.ndarray) -> np.ndarray:
@@ -37,9 +37,9 @@ def matched(logits: np.ndarray, shares: np.ndarray) -> np.ndarray:
 
 def thinned(scores: np.ndarray) -> np.ndarray:
     """A fixed random sample of the rows. Every n-th row would be fooled by a crawl that alternates."""
-    if len(scores) <= PAGES_JUDGED:
+    if len(scores) <= SHARE_SAMPLE:
         return scores
-    return np.asfortranarray(scores[np.random.default_rng(0).choice(len(scores), PAGES_JUDGED, replace=False)])
+    return np.asfortranarray(scores[np.random.default_rng(0).choice(len(scores), SHARE_SAMPLE, replace=False)])
 
 
 class ShareEvidence(NamedTuple):

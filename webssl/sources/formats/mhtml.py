@@ -15,7 +15,7 @@ FIELD = re.compile(rb"(?:\xef\xbb\xbf)?(?!HTTP)[A-Za-z][\w-]*:")
 MESSAGE = re.compile(rb"[\r\n]content-(type:\s*multipart/related|transfer-encoding:\s*(quoted|base64))", re.I)
 END_OF_HEADER = re.compile(rb"\n\r?\n")
 # Spaces at these ends of lines, which the standard allows and Python's decoder does not.
-PADDING = re.compile(rb"(=|quoted-printable|base64)[ \t]+(?=\r?\n)")
+TRAILING_SPACES = re.compile(rb"(=|quoted-printable|base64)[ \t]+(?=\r?\n)")
 
 
 def is_mhtml(head: bytes, name: str) -> bool:
@@ -27,7 +27,7 @@ def read_mhtml(file: File) -> Iterator[Page]:
 
     data = read_up_to(file.stream, limits.LINE_BYTES)  # the page comes first, so what is past the limit is images
     with as_damage():
-        message = message_from_binary_file(io.BytesIO(PADDING.sub(rb"\1", data.removeprefix(b"\xef\xbb\xbf"))))
+        message = message_from_binary_file(io.BytesIO(TRAILING_SPACES.sub(rb"\1", data.removeprefix(b"\xef\xbb\xbf"))))
         parts = list(message.walk())
         pages = [part for part in parts if part.get_content_type() in HTML_TYPES]
         start = message.get_param("start")

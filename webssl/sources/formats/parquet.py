@@ -12,8 +12,8 @@ from webssl.sources.streams.byte_streams import CUT_OFF, Damage, as_damage
 from webssl.sources.streams.folder import open_bytes
 
 MAGIC = b"PAR1"
-ROWS_A_BATCH = 256
-BUFFER_BYTES = 1 << 20  # without one, a whole row group is read at once
+ROWS_A_READ = 256
+READ_BUFFER_BYTES = 1 << 20  # without one, a whole row group is read at once
 
 
 def is_parquet(head: bytes, name: str) -> bool:
@@ -34,7 +34,7 @@ def opened(path: str, footer: Any = None) -> Iterator[Any]:
         file = open_bytes(path)  # PyArrow would take some names for URLs, and refuse others
     with file:
         try:
-            table = parquet.ParquetFile(file, metadata=footer, buffer_size=BUFFER_BYTES, pre_buffer=False)
+            table = parquet.ParquetFile(file, metadata=footer, buffer_size=READ_BUFFER_BYTES, pre_buffer=False)
         except (ArrowException, OSError, ValueError) as error:
             raise Damage(f"{CUT_OFF}, or its footer is corrupt") from error
         yield table
@@ -51,7 +51,7 @@ def _rows(table: Any, groups: Sequence[int], keep: Keep) -> Iterator[Row]:
         wanted = {*layout_of(tuple(names)).columns, *keep.columns}
         columns = [name for name in names if name in wanted]
         for group in groups:  # one at a time, or PyArrow keeps what it has read
-            for batch in table.iter_batches(ROWS_A_BATCH, [group], columns, use_threads=False):
+            for batch in table.iter_batches(ROWS_A_READ, [group], columns, use_threads=False):
                 for cells in zip(*map(_cells, batch.columns), strict=True):
                     yield dict(zip(columns, cells, strict=True))
 

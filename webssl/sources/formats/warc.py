@@ -30,7 +30,7 @@ from webssl.sources.streams.byte_streams import CUT_OFF, Damage, as_damage, disc
 CRAWLER_SCHEMES = ("metadata:", "urn:", "dns:")
 SEGMENTS_BYTES = limits.HEADER_BYTES + limits.PAGE_BYTES
 WRONG_LENGTH = "a record is not as long as its header says"
-START = re.compile(rb"\s*WARC/\d")
+WARC_START = re.compile(rb"\s*WARC/\d")
 RENDERED_TEXT = re.compile(r"urn:text(?:Final)?:(.+)")
 END_OF_RECORD = b"\r\n\r\n"
 DIGESTS_REMEMBERED = 200_000
@@ -45,7 +45,7 @@ class Header(NamedTuple):
 
 
 def is_warc(head: bytes, name: str) -> bool:
-    return bool(START.match(head))
+    return bool(WARC_START.match(head))
 
 
 def read_warc(file: File) -> Iterator[Item]:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from urllib.parse import quote
 
 # A folder named "notes.old" is no host, so a name must end as hosts commonly do, or begin with www.
-ENDINGS = (
+TOP_LEVEL_DOMAINS = (
     "com|org|net|edu|gov|mil|int|info|biz|name|pro|aero|coop|museum|mobi|travel|jobs|asia|cat|eus|gal|scot"
     "|wales|app|dev|blog|news|shop|store|site|online|tech|xyz|wiki|cloud|club|live|art|design|media|social|space"
     "|academy|agency|college|school|university|science|global|world|today|digital|studio|network|community|health"
@@ -18,7 +18,7 @@ COUNTRIES = (
     "|v[aceginu]|w[fs]|y[et]|z[amw]"
 )
 HOST_FOLDER = re.compile(
-    rf"(?P<host>localhost|\d{{1,3}}(?:\.\d{{1,3}}){{3}}|www(?:\.[a-z0-9-]+){{2,}}|(?:[a-z0-9_-]+\.)+(?:{ENDINGS}|{COUNTRIES})"
+    rf"(?P<host>localhost|\d{{1,3}}(?:\.\d{{1,3}}){{3}}|www(?:\.[a-z0-9-]+){{2,}}|(?:[a-z0-9_-]+\.)+(?:{TOP_LEVEL_DOMAINS}|{COUNTRIES})"
     r"|[a-z][a-z0-9.-]*(?=:\d{2,5}$))(?:[:_+](?P<port>\d{2,5}))?"
 )
 INDEX_FILE = re.compile(r"(^|/)index\.html(?=$|\?)")

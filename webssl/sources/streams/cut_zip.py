@@ -15,7 +15,9 @@ from webssl.sources.streams.byte_streams import BLOCK_BYTES, CUT_OFF, Damage, St
 from webssl.sources.streams.folder import Entry
 
 MEMBER, DESCRIPTOR = b"PK\x03\x04", b"PK\x07\x08"
-HEADER = struct.Struct("<6x H H 8x I 4x H H")  # flags, method, stored size, and the lengths of the name and the extras
+LOCAL_HEADER = struct.Struct(
+    "<6x H H 8x I 4x H H"
+)  # flags, method, stored size, and the lengths of the name and the extras
 STORED, DEFLATED = 0, 8
 SIZE_FOLLOWS, ZIP64_SIZE = 0x08, 0xFFFFFFFF
 
@@ -23,10 +25,12 @@ SIZE_FOLLOWS, ZIP64_SIZE = 0x08, 0xFFFFFFFF
 def cut_zip_entries(path: str) -> Iterator[Entry]:
     with open(path, "rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
         position = 0
-        while 0 <= (position := data.find(MEMBER, position)) <= len(data) - HEADER.size:
-            flags, method, size, name_size, extra_size = HEADER.unpack_from(data, position)
-            name = data[position + HEADER.size : position + HEADER.size + name_size].decode(errors="replace")
-            start = position + HEADER.size + name_size + extra_size
+        while 0 <= (position := data.find(MEMBER, position)) <= len(data) - LOCAL_HEADER.size:
+            flags, method, size, name_size, extra_size = LOCAL_HEADER.unpack_from(data, position)
+            name = data[position + LOCAL_HEADER.size : position + LOCAL_HEADER.size + name_size].decode(
+                errors="replace"
+            )
+            start = position + LOCAL_HEADER.size + name_size + extra_size
             position = _end(data, start) if flags & SIZE_FOLLOWS or size == ZIP64_SIZE else start + size
             if not name.endswith("/") and method in (STORED, DEFLATED):
                 yield Entry(name, partial(_member, data, start, position, method))
