@@ -1,1 +1,1 @@
-"""Views to matrices: words, stems, their weights, chi-square and topics."""
+"""Views to matrices: weighted terms and their topics, or an encoder's vectors."""

@@ -1,4 +1,4 @@
-"""Every constant of the default algorithm. docs/default.md has the equations that they stand in."""
+"""The hyperparameters of the default algorithm. docs/default.md has the equations that they stand in."""
 
 from dataclasses import dataclass
 
