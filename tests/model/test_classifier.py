@@ -116,6 +116,8 @@ def test_mistakes_are_named(sample):
         PageClassifier("tri", features="paper").fit([Page("a", "<br>"), Page("b", "<hr>")], {"a": 1, "b": 2})
     with pytest.raises(WebsslError, match="Choose one of: multiview"):
         PageClassifier("best")
+    with pytest.raises(WebsslError, match="whole number"):
+        PageClassifier(seed=None)
     with pytest.raises(WebsslError, match="Call fit"):
         PageClassifier().predict(sample.pages)
     with pytest.raises(WebsslError, match="read_pages"):

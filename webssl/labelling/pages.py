@@ -8,6 +8,7 @@ import unicodedata
 from collections.abc import Iterable
 from typing import Any
 
+from webssl.features.terms.words import UNSPACED
 from webssl.records import Page, ParsedPage
 
 TABLES = """
@@ -21,8 +22,6 @@ SEARCH = "SELECT rowid FROM words WHERE words MATCH ? ORDER BY bm25(words, 20, 5
 MOST_SEARCH_TERMS = 30
 QUOTATION_MARKS = '"“”„«»「」'
 TERM = re.compile(f"[{QUOTATION_MARKS}]([^{QUOTATION_MARKS}]*)[{QUOTATION_MARKS}]|([^\\s{QUOTATION_MARKS}]+)")
-# Thai, Lao, Burmese, Khmer, Japanese and Chinese put no spaces between words, so each character counts as one.
-UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]")
 
 
 class PageStore:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from webssl.errors import LabelsError
 from webssl.labelling.labels import Change, LabelStore
 from webssl.labelling.pages import PageStore
-from webssl.labelling.trainer import BackgroundTrainer, Round, TrainingSet
+from webssl.labelling.trainer import BackgroundTrainer, Training, TrainingSet
 from webssl.records import Prediction
 
 REFILL_AT = 2  # pages left in the queue
@@ -49,7 +49,7 @@ class Session:
     def __init__(self, store: LabelStore, pages: PageStore, trainer: BackgroundTrainer, seed: int) -> None:
         self.store, self.pages, self.trainer = store, pages, trainer
         self.lock = threading.Lock()
-        self.round = Round()
+        self.round = Training()
         self._tabs: dict[str, Tab] = {}
         self._skipped: set[str] = set()
         self._queue: list[str] = []
@@ -157,7 +157,7 @@ class Session:
     def _is_open(self, url: str) -> bool:
         return url not in self.store.labels and url not in self._skipped
 
-    def _receive(self, round: Round) -> None:
+    def _receive(self, round: Training) -> None:
         """A batch is worked through, since its pages were chosen to differ, unless a new class has outdated it."""
         with self.lock:
             if round.advice.shares.keys() != self.round.advice.shares.keys():

@@ -20,7 +20,7 @@ class TrainingSet(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Round:
+class Training:
     """What one round of active learning found.
 
     Attributes
@@ -48,7 +48,7 @@ class BackgroundTrainer:
         self._earlier: dict[int, dict[str, int]] = {}  # recent guesses, by number of labels
         self._changes: dict[int, float] = {}
 
-    def start(self, deliver: Callable[[Round], None]) -> None:
+    def start(self, deliver: Callable[[Training], None]) -> None:
         threading.Thread(target=self._work, args=[deliver], daemon=True).start()
 
     def retrain(self, training_set: TrainingSet) -> None:
@@ -60,7 +60,7 @@ class BackgroundTrainer:
         with self._changed:
             self._changed.wait_for(lambda: not self.busy, seconds)
 
-    def _work(self, deliver: Callable[[Round], None]) -> None:
+    def _work(self, deliver: Callable[[Training], None]) -> None:
         while True:
             latest = self._next()
             try:
@@ -81,13 +81,13 @@ class BackgroundTrainer:
             latest, self._waiting = self._waiting, None
             return latest
 
-    def _train(self, training_set: TrainingSet) -> Round:
+    def _train(self, training_set: TrainingSet) -> Training:
         labels, classes, skip = training_set
         advice = self.advise(labels, BATCH, skip)
         places = {name: place for place, name in enumerate(classes)}  # which renaming leaves alone
         guesses = {url: places[guess.label] for url, guess in advice.guesses.items() if url not in labels}
         self._compare(len(labels), guesses)
-        return Round(labels, advice, dict(self._changes))
+        return Training(labels, advice, dict(self._changes))
 
     def _compare(self, labels: int, guesses: dict[str, int]) -> None:
         # After an undo, what was learnt from more labels no longer holds.

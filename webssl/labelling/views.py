@@ -14,11 +14,11 @@ from webssl.records import ParsedPage
 
 ANCHORS_SHOWN = 12
 RESULTS_SHOWN = 50
-PAGES_A_GROUP = 5
+PAGES_SHOWN_A_GROUP = 5
 CHANGES_SHOWN = 40
 LONGEST_TEXT = 200
 SENTENCE = 12  # words
-WORDS_A_GROUP = 6
+WORDS_SHOWN_A_GROUP = 6
 SUSPECT_FROM = 0.5  # the probability that a label is wrong
 
 
@@ -57,9 +57,9 @@ def groups(pages: PageStore, explorer: Explorer, by: str) -> dict[str, Any]:
     is_provisional = by == "subject" and explorer.encoded is not None
     found = explorer.groups()
     grouping = found.kinds if by == "kind" else found.subjects
-    named = [(", ".join(group.words[:WORDS_A_GROUP]), group.urls) for group in grouping]
+    named = [(", ".join(group.words[:WORDS_SHOWN_A_GROUP]), group.urls) for group in grouping]
     named += [("Pages without text", found.without_text), ("Copies of other pages", list(found.copies))]
-    sections = [_section(pages, name, urls[:PAGES_A_GROUP], len(urls)) for name, urls in named if urls]
+    sections = [_section(pages, name, urls[:PAGES_SHOWN_A_GROUP], len(urls)) for name, urls in named if urls]
     return {"sections": sections, "provisional": is_provisional}
 
 

@@ -16,8 +16,8 @@ ERROR_CELL = re.compile(r"#[^\sa-z#]{3,}[!?]|#(N/[ADB]|NV|I/T|Н/Д|Δ/Υ|YOK|PU
 WRITTEN_LIST = re.compile(r"""\[\s*['"\[\]{]|\{\s*['"]|\[\d+(,\s*\d+)+\]""")
 LIST_MARKS = re.compile(r"[#,;|\n，、；]")
 JOINING_MARKS = re.compile(r"[#,;|\n，、；/+&]| and | or ", re.IGNORECASE)
-CATCH_ALL = re.compile(r"no?|0|-|false|others?|rest|misc(ellaneous)?|none|neg(ative)?|irrelevant|unrelated|wrong|bad")
-NEGATION = re.compile(r"(not?|non)\b.*")
+CATCH_ALL = re.compile(r"others?|rest|misc(ellaneous)?|none|irrelevant|unrelated")
+NEGATION = re.compile(r"(not?|non)\b.*|n|0|-|false|neg(ative)?|wrong|bad")
 LEAST_SIMILARITY = 0.8
 MOST_CLASSES_COMPARED = 500  # each is compared with every other
 

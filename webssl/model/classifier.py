@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
+from numbers import Integral
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -200,6 +201,8 @@ class PageClassifier:
         require_choice("algo", self.algo, ALGORITHMS)
         require_choice("learner", self.learner, LEARNERS)
         require_choice("features", self.features, FEATURES)
+        if not isinstance(self.seed, Integral) or self.seed < 0:
+            raise WebsslError(f"The seed is {self.seed!r}. Give a whole number that is not negative.")
         self.learner = ALGORITHMS[self.algo].learner or self.learner
         if not isinstance(self.encoder, str | os.PathLike) or not self.encoder:
             raise WebsslError(f"There is no encoder {self.encoder!r}. Give auto, none, a model's name or a folder.")

@@ -82,8 +82,10 @@ def _train_default(
         encoder_stage=stage,
         scaling=checked.tempering(student.predict_proba(X)),
     )
-    has_every_class = len(set(labels.values())) == len(classes)
-    initial = replace(model, classifier=checked.plain(X), encoder_stage=None) if has_every_class else None
+    has_every_class, own = len(set(labels.values())) == len(classes), encode(examples.urls, labels, classes)[1]
+    initial = (
+        replace(model, classifier=checked.plain(X, own[choice.rows]), encoder_stage=None) if has_every_class else None
+    )
     return Trained(_with_familiarity(model, examples, given.y), initial, choice.name)
 
 

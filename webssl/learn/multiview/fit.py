@@ -44,9 +44,9 @@ class Checked(NamedTuple):
             exponents[code] = min(1, np.log(odds) / (np.median(leads[labels == code]) + 1e-6))
         return Tempering(exponents) if (exponents < 1).any() else None
 
-    def plain(self, X: Matrix) -> Linear:
-        """The classifier that has learnt from no guess."""
-        weights = plain_weights(X, self.targets.y, len(self.recall), self.settings)
+    def plain(self, X: Matrix, y: np.ndarray) -> Linear:
+        """The classifier of these labels alone."""
+        weights = plain_weights(X, y, len(self.recall), self.settings)
         return calibrated(X, weights, self.calibration, self.settings)
 
 
