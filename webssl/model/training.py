@@ -82,10 +82,10 @@ def _train_default(
         encoder_stage=stage,
         scaling=checked.tempering(student.predict_proba(X)),
     )
-    has_every_class, own = len(set(labels.values())) == len(classes), encode(examples.urls, labels, classes)[1]
-    initial = (
-        replace(model, classifier=checked.plain(X, own[choice.rows]), encoder_stage=None) if has_every_class else None
-    )
+    initial = None
+    if len(set(labels.values())) == len(classes):
+        own = class_codes(examples.urls, labels)[1][choice.rows]
+        initial = replace(model, classifier=checked.plain(X, own), encoder_stage=None)
     return Trained(_with_familiarity(model, examples, given.y), initial, choice.name)
 
 
