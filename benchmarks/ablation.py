@@ -19,8 +19,8 @@ TASKS = ("odp4", "news3", "news20", "agnews", "webkb4", "wcxb")
 FIRST_SEED = 1000
 WITHOUT = {
     "Nothing": {},
-    "The choice: always kinds": {"kind_head_start": 1e6, "clear_lead": -1e6},
-    "The choice: always subjects": {"kind_head_start": -1e6},
+    "The choice: always kinds": {"kind_head_start": 1e6, "subject_head_start": -1e6},
+    "The choice: always subjects": {"kind_head_start": -1e6, "subject_head_start": 1e6},
     "The encoder": {"least_encoder_alignment": 1e6},
     "The words beside the encoder": {"words_weight": 1e-6},
     "The site discount": {"site_shrinkage": np.inf},
@@ -39,7 +39,7 @@ def errors(name_and_seed):
 
 
 if __name__ == "__main__":
-    seeds = range(FIRST_SEED, FIRST_SEED + (int(sys.argv[1]) if sys.argv[1:] else 5))
+    seeds = range(FIRST_SEED, FIRST_SEED + (int(sys.argv[1]) if sys.argv[1:] else 4))
     columns = [np.mean(run_jobs(errors, [(name, seed) for seed in seeds]), axis=0) for name in TASKS]
     print_header("Left out", *TASKS)
     for part, row in zip(WITHOUT, np.transpose(columns), strict=True):

@@ -51,7 +51,9 @@ def choose_teacher(examples: Examples, given: Supervision, advance: Advance) -> 
         return _kinds(examples, given)
     with meanwhile(lambda: subjects().by_words(), examples.jobs) as by_words:
         kinds = _kinds(examples, given)
-        head_start = settings.kind_head_start * label_balance(counts) ** 3 * (1 if is_html else -1)
+        head_start = (settings.kind_head_start if is_html else -settings.subject_head_start) * label_balance(
+            counts
+        ) ** 3
         to_beat = kinds.taught.log_likelihood + head_start
         if to_beat >= 0:
             return kinds

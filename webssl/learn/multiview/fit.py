@@ -4,6 +4,7 @@ It is kept apart from its estimator, so that training the default model need not
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -64,6 +65,8 @@ def check(taught: Validated, X: Matrix, y: np.ndarray, seed: int) -> Checked:
     """Set the teacher against a plain model of the labelled rows of `X`, a CSR matrix, and calibrate the result."""
     settings, first, last = taught.teacher.settings, taught.rounds[0], taught.rounds[-1]
     scores, n_classes = standardised(last.scores), len(last.shares)
+    if not np.isnan(taught.teacher.prior.given).any():  # there is no doubt of the shares to allow for
+        settings = replace(settings, bias_warming=1)
     if len(np.unique(y[y >= 0])) < n_classes or (taught.hidden < 0).all():
         return Checked(Targets(scores, last.shares, y), unchecked(taught), taught.recall, settings, seed)
     # A rare class may spread to a neighbouring cluster. The first round keeps the pages nearest to its labels on top.

@@ -39,7 +39,8 @@ class Settings:
     evenness: float = 0.85  # at 1 the entropy term is mutual information, which leans to equal shares
 
     # Choosing a teacher, by the log-likelihood of a hidden label and by kernel alignment
-    kind_head_start: float = 0.15  # on HTML, with as many labels for each class; on plain text, subjects have it
+    kind_head_start: float = 0.15  # on HTML, with as many labels for each class
+    subject_head_start: float = 0.15  # on plain text
     clear_lead: float = 0.45  # more than an encoder adds to the words
     least_encoder_alignment: float = 0.85  # as a multiple of the words'
     alignment_deviation: float = 1.5  # of an alignment, times the root of the number of labels

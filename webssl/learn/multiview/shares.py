@@ -131,7 +131,7 @@ def _cost_of_shares(
 ) -> tuple[float, np.ndarray]:
     beliefs = softmax(logits)
     shares = beliefs.mean(axis=0) + 1e-9
-    deviations = np.fmin(deviation, given / 20)  # whoever says 2% does not mean 4%
+    deviations = np.fmin(deviation, 5 * given**2)  # whoever says 2% does not mean 4%
     misses = np.nan_to_num(shares - given) / deviations
     cost = labels_a_class * np.log(shares).sum() + misses @ misses / 2
     return cost, _through_softmax(beliefs, labels_a_class / shares + misses / deviations)
