@@ -81,7 +81,8 @@ def estimate_shares(evidence: ShareEvidence, prior: Prior, settings: Settings, *
     evidence = evidence._replace(scores=thinned(evidence.scores).astype(float))
     start, bounds = np.zeros(len(prior.given) + 1), [(-30, 30)] * len(prior.given) + [(-3, 3)]
     arguments = (evidence, prior, settings, use_entropy)
-    best = minimize(loss_and_gradient, start, arguments, jac=True, bounds=bounds, options={"maxiter": 25})
+    steps = 25 if np.isnan(prior.given).all() else 200  # a small given share makes a narrow valley
+    best = minimize(loss_and_gradient, start, arguments, jac=True, bounds=bounds, options={"maxiter": steps})
     *offsets, log_scale = best.x
     shares = softmax(np.exp(log_scale) / settings.share_temperature * evidence.scores + offsets).mean(axis=0) + 1e-6
     return ShareEstimate(shares / shares.sum(), best.fun)
