@@ -105,7 +105,7 @@ def _folded(text: str) -> str:
         return text.lower().replace("\0", " ")
     # Turkish has an i with a dot and one without, in either case. A soft hyphen is not seen.
     text = unicodedata.normalize("NFKC", text).casefold().replace("i\u0307", "i").replace("ı", "i")
-    text = UNSPACED.sub(r" \g<0> ", text.replace("\u00ad", "").replace("\0", " "))
+    text = UNSPACED.sub(lambda run: f" {' '.join(run[0])} ", text.replace("\u00ad", "").replace("\0", " "))
     return text.encode(errors="replace").decode().replace('"', " ")
 
 

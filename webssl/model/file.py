@@ -112,6 +112,8 @@ def _try_out(model: Model) -> None:
     is_sound = (
         probabilities.shape == (1, len(model.classes)) == (1, *model.shares.shape)
         and 0 <= model.smoothing < 1
+        and isinstance(model.seed, int)
+        and model.seed >= 0
         and np.isfinite(probabilities).all()
         and (model.algo, model.learner, model.features) in product(ALGORITHMS, LEARNERS, FEATURES)
         and all(isinstance(url, str) for url in model.labelled_urls)
