@@ -45,14 +45,12 @@ def _with_the_unseen_rest(examples: Examples, y: np.ndarray, catch_all: int | No
     has_minority = len(counts) == 2 and counts.max() >= 2 * counts.min() > 0
     negative = int(counts.argmin()) if catch_all is None and has_minority else catch_all
     is_negative, is_positive = y == negative, (y >= 0) & (y != negative)
-    if not is_negative.any() or is_positive.sum() < settings.least_found:
+    others = np.flatnonzero(examples.counted & (y < 0))
+    if not is_negative.any() or is_positive.sum() < settings.least_found or len(others) < 10 * counts.sum():
         return y
     X = sparse.hstack([examples.term_matrix / 2, examples.readings[SUBJECT_VIEW].terms.tocsr()], format="csr")
     direction = X[is_positive].sum(axis=0).A1 - is_positive.sum() * X[examples.counted].mean(axis=0).A1
     likeness = X @ direction - is_positive * X.multiply(X).sum(axis=1).A1  # without each page's own part
-    others = np.flatnonzero(examples.counted & (y < 0))
-    if len(others) < 10 * counts.sum():
-        return y
     corner, middle = np.quantile(likeness[others], [1 - settings.search_corner, 0.6])
     lacks_negatives = is_negative.sum() < counts.max() or np.median(likeness[is_negative]) > corner
     if not lacks_negatives or np.median(likeness[is_positive]) <= corner:

@@ -51,10 +51,8 @@ def choose_teacher(examples: Examples, given: Supervision, advance: Advance) -> 
         return _kinds(examples, given)
     with meanwhile(lambda: subjects().by_words(), examples.jobs) as by_words:
         kinds = _kinds(examples, given)
-        head_start = (settings.kind_head_start if is_html else -settings.subject_head_start) * label_balance(
-            counts
-        ) ** 3
-        to_beat = kinds.taught.log_likelihood + head_start
+        head_start = settings.kind_head_start if is_html else -settings.subject_head_start
+        to_beat = kinds.taught.log_likelihood + head_start * label_balance(counts) ** 3
         if to_beat >= 0:
             return kinds
         words = by_words()
